@@ -1,0 +1,80 @@
+"""Squares, pieces and the lines along which pieces attack."""
+
+from typing import Literal
+
+Color = Literal["white", "black"]
+Square = int  # a1 is 0, b1 is 1, h8 is 63
+Board = str  # a character a square: a FEN letter, or EMPTY
+Ray = tuple[Square, ...]
+
+EMPTY = "."
+OPPONENT: dict[Color, Color] = {"white": "black", "black": "white"}
+PIECES: dict[Color, str] = {"white": "PNBRQK", "black": "pnbrqk"}
+KING: dict[Color, str] = {"white": "K", "black": "k"}
+PAWN: dict[Color, str] = {"white": "P", "black": "p"}
+FORWARD: dict[Color, int] = {"white": 8, "black": -8}
+
+SQUARE_NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
+SQUARES = {name: square for square, name in enumerate(SQUARE_NAMES)}
+SQUARES_IN_ANY_CASE = SQUARES | {name.upper(): square for name, square in SQUARES.items()}
+
+_STRAIGHT = [(1, 0), (-1, 0), (0, 1), (0, -1)]
+_DIAGONAL = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
+_JUMPS = [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)]
+
+
+def _rays(directions: list[tuple[int, int]], reach: int) -> list[list[Ray]]:
+    """For each square, the squares met in each direction, nearest first."""
+
+    def ray(square: Square, across: int, up: int) -> Ray:
+        rank, file = divmod(square, 8)
+        steps = ((file + across * step, rank + up * step) for step in range(1, reach + 1))
+        return tuple(8 * rank + file for file, rank in steps if 0 <= file < 8 and 0 <= rank < 8)
+
+    return [[found for way in directions if (found := ray(square, *way))] for square in range(64)]
+
+
+# RAYS[piece][square]: where the piece attacks. A pawn's steps forward are in `moves`.
+RAYS = {
+    "P": _rays([(-1, 1), (1, 1)], reach=1),
+    "p": _rays([(-1, -1), (1, -1)], reach=1),
+    **dict.fromkeys("Nn", _rays(_JUMPS, reach=1)),
+    **dict.fromkeys("Bb", _rays(_DIAGONAL, reach=7)),
+    **dict.fromkeys("Rr", _rays(_STRAIGHT, reach=7)),
+    **dict.fromkeys("Qq", _rays(_STRAIGHT + _DIAGONAL, reach=7)),
+    **dict.fromkeys("Kk", _rays(_STRAIGHT + _DIAGONAL, reach=1)),
+}
+
+# BETWEEN[piece][origin][target]: the squares that must be empty for the piece to attack there.
+BETWEEN = {
+    piece: [{ray[i]: ray[:i] for ray in rays for i in range(len(ray))} for rays in by_square]
+    for piece, by_square in RAYS.items()
+}
+
+# Looking out from a square like a queen, then like a knight, meets every possible attacker.
+_SIGHT_LINES = [RAYS["Q"][square] + RAYS["N"][square] for square in range(64)]
+
+
+def attackers(board: Board, square: Square, color: Color) -> list[Square]:
+    """The squares of `color`'s pieces that attack `square`. A demoted king attacks too."""
+    pieces = PIECES[color]
+    found = []
+    for ray in _SIGHT_LINES[square]:
+        for origin in ray:
+            piece = board[origin]
+            if piece != EMPTY:
+                if piece in pieces and square in BETWEEN[piece][origin]:
+                    found.append(origin)
+                break
+    return found
+
+
+def is_king_attacked(board: Board, color: Color) -> bool:
+    """False, too, where that king was demoted and has been captured."""
+    king = board.find(KING[color])
+    return king >= 0 and bool(attackers(board, king, OPPONENT[color]))
+
+
+def squares_of(board: Board, color: Color) -> list[Square]:
+    pieces = PIECES[color]
+    return [square for square, piece in enumerate(board) if piece in pieces]

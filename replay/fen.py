@@ -1,0 +1,42 @@
+"""Positions as FEN. A side may lack its king, which Regent Mode allows."""
+
+import re
+
+from replay.board import EMPTY, SQUARE_NAMES, SQUARES, Board
+from replay.position import Position
+
+_RANKS = [slice(start, start + 8) for start in range(56, -1, -8)]
+_RUNS = [(EMPTY * length, str(length)) for length in range(8, 0, -1)]
+_FEN = re.compile(r"([1-8pnbrqkPNBRQK/]+) ([wb]) (-|[KQkq]{1,4}) (-|[a-h][36])(?: \d+){0,2}")
+
+
+def write_placement(board: Board) -> str:
+    text = "/".join([board[rank] for rank in _RANKS])
+    for run, digit in _RUNS:
+        text = text.replace(run, digit)
+    return text
+
+
+def write_fen(position: Position, clock: int = 0, move_number: int = 1) -> str:
+    board, turn, castling, en_passant = position
+    skipped = "-" if en_passant is None else SQUARE_NAMES[en_passant]
+    return f"{write_placement(board)} {turn[0]} {castling or '-'} {skipped} {clock} {move_number}"
+
+
+def parse_fen(text: str) -> Position:
+    """The two counters are optional, and dropped."""
+    match = _FEN.fullmatch(" ".join(text.split()))
+    if match is None:
+        raise ValueError(f"{text!r} is not a FEN")
+    placement, turn, castling, skipped = match.groups()
+    for run, digit in _RUNS:
+        placement = placement.replace(digit, run)
+    ranks = placement.split("/")
+    if [len(rank) for rank in ranks] != [8] * 8:
+        raise ValueError(f"{text!r} does not have eight ranks of eight squares")
+    return Position(
+        board="".join(reversed(ranks)),
+        turn="white" if turn == "w" else "black",
+        castling="".join(right for right in "KQkq" if right in castling),
+        en_passant=SQUARES.get(skipped),
+    )

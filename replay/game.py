@@ -1,0 +1,139 @@
+"""A game in progress: the Regents, Crown Shifts, turns and endings."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from replay.board import OPPONENT, PIECES, SQUARE_NAMES, Color, Square, squares_of
+from replay.moves import Mode, has_legal_move, is_checkmated, is_legal
+from replay.position import START, Move, Position
+from replay.refusals import IllegalMove, IllegalShift, why_illegal
+from replay.rules import BACKSTOP_PLIES, FIFTY_MOVES, MOVES_BEFORE_FIRST_SHIFT, Rules
+
+
+class Ending(NamedTuple):
+    termination: str
+    winner: Color | None = None
+
+
+@dataclass(slots=True)
+class Side:
+    color: Color
+    regent: Square
+    pieces: int
+    mode: Mode = "king"
+    moves: int = 0  # completed ones; a pass is none
+    shift_from: int = MOVES_BEFORE_FIRST_SHIFT  # how many moves the next shift needs
+    shifted_on: int | None = None  # the ply of the latest shift
+    just_castled: bool = False
+
+    @property
+    def may_shift(self) -> bool:
+        return self.moves >= self.shift_from
+
+
+class Game:
+    """A turn is an optional `shift`, then `play` or `play_pass`. Stop once `ending` is set."""
+
+    def __init__(self, rules: Rules, start: Position = START) -> None:
+        self.rules = rules
+        self.position = start
+        self.sides: dict[Color, Side] = {
+            "white": Side("white", start.board.index("K"), len(squares_of(start.board, "white"))),
+            "black": Side("black", start.board.index("k"), len(squares_of(start.board, "black"))),
+        }
+        self.mover = self.sides[start.turn]
+        self.waiting = self.sides[OPPONENT[start.turn]]
+        self.plies = 0
+        self.ending: Ending | None = None
+        self.fifty_clock = 0
+        self.backstop_clock = 0
+        self._passes_in_a_row = 0
+        self._occurrences = {start.visible(): 1}
+
+    def is_checkmated(self) -> bool:
+        return is_checkmated(self.position, self.mover.mode)
+
+    def shift(self, target: Square) -> None:
+        """Takes effect at once: the turn's move is judged in the new mode."""
+        mover, name = self.mover, self.mover.color.title()
+        piece = self.position.board[target]
+        if not mover.may_shift:
+            since = f" (it shifted on ply {mover.shifted_on})" if mover.shifted_on else ""
+            raise IllegalShift(
+                f"{name} shifts to {SQUARE_NAMES[target]} after {mover.moves} completed moves, "
+                f"but needs {mover.shift_from}{since}."
+            )
+        if piece not in PIECES[mover.color]:
+            raise IllegalShift(f"{name} shifts to {SQUARE_NAMES[target]}, but has no piece there.")
+        mover.regent = target
+        mover.mode = "king" if piece in "Kk" else "regent"
+        mover.shift_from = mover.moves + self.rules.cooldown
+        mover.shifted_on = self.plies + 1
+        self.fifty_clock = 0
+        if self.is_checkmated():
+            self.ending = Ending("checkmate", self.waiting.color)
+
+    def play(self, move: Move) -> Square | None:
+        """Make the move, and return the square of the piece that it captured."""
+        position, mover, waiting = self.position, self.mover, self.waiting
+        if not is_legal(position, move, mover.mode):
+            raise IllegalMove(why_illegal(position, move, mover.regent, mover.shifted_on))
+        captured = position.captured_square(move)
+        self.position = position.after(move)
+        if move.origin == mover.regent:  # The crown follows its piece, through promotion too.
+            mover.regent = move.target
+        mover.moves += 1
+        mover.just_castled = position.is_castling(move)
+        if captured is not None:
+            waiting.pieces -= 1
+        if captured is not None or (
+            self.rules.pawn_resets_clocks and position.board[move.origin] in "Pp"
+        ):
+            self.fifty_clock = self.backstop_clock = 0
+        else:
+            self.fifty_clock += 1
+            self.backstop_clock += 1
+        self._passes_in_a_row = 0
+        self._end_turn(took_regent=captured == waiting.regent)
+        return captured
+
+    def play_pass(self) -> None:
+        name = self.mover.color.title()
+        if has_legal_move(self.position, self.mover.mode):
+            raise IllegalMove(f"{name} passes, but has a legal move.")
+        if self.is_checkmated():
+            raise IllegalMove(f"{name} passes, but is checkmated.")
+        self.position = self.position.after_pass()
+        self.mover.just_castled = False
+        self.backstop_clock += 1
+        self._passes_in_a_row += 1
+        self._end_turn(took_regent=False)
+
+    def _end_turn(self, took_regent: bool) -> None:
+        self.plies += 1
+        self.mover, self.waiting = self.waiting, self.mover
+        visible = self.position.visible()
+        occurrences = self._occurrences[visible] = self._occurrences.get(visible, 0) + 1
+        self.ending = self._first_ending(took_regent, occurrences)
+
+    def _first_ending(self, took_regent: bool, occurrences: int) -> Ending | None:
+        """The table of endings, in its order. `mover` is now the side that is next to move."""
+        mover, waiting, rules = self.mover, self.waiting, self.rules
+        if took_regent:
+            return Ending("regent_capture", waiting.color)
+        if not (mover.may_shift and mover.pieces > 1) and is_checkmated(self.position, mover.mode):
+            return Ending("checkmate", waiting.color)
+        # A side's last piece is its Regent, so in King Mode it is the king.
+        if mover.pieces == waiting.pieces == 1 and mover.mode == waiting.mode == "king":
+            return Ending("bare_kings")
+        if self._passes_in_a_row == 2:
+            return Ending("double_pass")
+        if occurrences == 3:
+            return Ending("repetition")
+        if self.fifty_clock == FIFTY_MOVES:
+            return Ending("fifty_moves")
+        if (self.plies if rules.backstop_from_start else self.backstop_clock) == BACKSTOP_PLIES:
+            return Ending("backstop")
+        if self.plies == rules.max_plies:
+            return Ending("horizon")
+        return None

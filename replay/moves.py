@@ -1,0 +1,159 @@
+"""Legal moves. Regent Mode has the pseudo-legal ones; King Mode filters them and adds castling.
+
+`is_legal` judges one move and `legal_moves` lists them all. A test holds the two together.
+"""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from replay.board import (
+    BETWEEN,
+    EMPTY,
+    FORWARD,
+    OPPONENT,
+    PAWN,
+    PIECES,
+    RAYS,
+    Square,
+    attackers,
+    is_king_attacked,
+    squares_of,
+)
+from replay.position import CASTLINGS, Move, Position
+
+Mode = Literal["king", "regent"]
+
+_PROMOTIONS = ("q", "r", "b", "n")
+_NO_PROMOTION = ("",)
+_PAWN_HOME_RANK = {"white": 1, "black": 6}
+
+
+def is_legal(position: Position, move: Move, mode: Mode) -> bool:
+    if is_pseudo_legal(position, move):
+        return mode == "regent" or _keeps_king_safe(position, move)
+    return mode == "king" and position.is_castling(move) and _may_castle(position, move)
+
+
+def is_pseudo_legal(position: Position, move: Move) -> bool:
+    """Whether the piece moves that way, check ignored. Castling is not pseudo-legal."""
+    board, turn, _, en_passant = position
+    origin, target, promotion = move
+    piece, own = board[origin], PIECES[turn]
+    if piece not in own or board[target] in own or promotion not in _promotions(piece, target):
+        return False
+    between = BETWEEN[piece][origin].get(target)
+    if piece in "Pp":
+        if between is None:
+            return target in _pawn_steps(position, origin)
+        return board[target] != EMPTY or target == en_passant
+    if between is None:
+        return False
+    return not between or all(board[square] == EMPTY for square in between)
+
+
+def legal_moves(position: Position, mode: Mode) -> Iterator[Move]:
+    yield from legal_captures(position, mode)
+    for move in _quiet_moves(position):
+        if mode == "regent" or _keeps_king_safe(position, move):
+            yield move
+    if mode == "king":
+        yield from (m for m in CASTLINGS if position.is_castling(m) and _may_castle(position, m))
+
+
+def has_legal_move(position: Position, mode: Mode) -> bool:
+    return next(legal_moves(position, mode), None) is not None
+
+
+def is_checkmated(position: Position, mode: Mode) -> bool:
+    return (
+        mode == "king"
+        and is_king_attacked(position.board, position.turn)
+        and not has_legal_move(position, mode)
+    )
+
+
+def legal_captures(position: Position, mode: Mode) -> list[Move]:
+    board, turn, _, _ = position
+    enemies = PIECES[OPPONENT[turn]]
+    found = _en_passant_captures(position)
+    for origin in squares_of(board, turn):
+        piece = board[origin]
+        for ray in RAYS[piece][origin]:
+            for target in ray:
+                if board[target] != EMPTY:
+                    if board[target] in enemies:
+                        found += _moves(piece, origin, target)
+                    break
+    return _allowed(position, found, mode)
+
+
+def legal_captures_of(position: Position, victim: Square, mode: Mode) -> list[Move]:
+    """The legal moves that take the opposing piece on `victim`, en passant included."""
+    board, turn, _, en_passant = position
+    found = _en_passant_captures(position) if en_passant == victim + FORWARD[turn] else []
+    for origin in attackers(board, victim, turn):
+        found += _moves(board[origin], origin, victim)
+    return _allowed(position, found, mode)
+
+
+def _allowed(position: Position, pseudo_legal: list[Move], mode: Mode) -> list[Move]:
+    if mode == "regent":
+        return pseudo_legal
+    return [move for move in pseudo_legal if _keeps_king_safe(position, move)]
+
+
+def _keeps_king_safe(position: Position, move: Move) -> bool:
+    """Blind to the other side's secret: even a move that takes the Regent must pass this."""
+    return not is_king_attacked(position.after(move).board, position.turn)
+
+
+def _quiet_moves(position: Position) -> Iterator[Move]:
+    board = position.board
+    for origin in squares_of(board, position.turn):
+        piece = board[origin]
+        for ray in [_pawn_steps(position, origin)] if piece in "Pp" else RAYS[piece][origin]:
+            for target in ray:
+                if board[target] != EMPTY:
+                    break
+                yield from _moves(piece, origin, target)
+
+
+def _pawn_steps(position: Position, origin: Square) -> tuple[Square, ...]:
+    board, turn, _, _ = position
+    one, two = origin + FORWARD[turn], origin + 2 * FORWARD[turn]
+    if board[one] != EMPTY:
+        return ()
+    if origin // 8 == _PAWN_HOME_RANK[turn] and board[two] == EMPTY:
+        return (one, two)
+    return (one,)
+
+
+def _en_passant_captures(position: Position) -> list[Move]:
+    board, turn, _, skipped = position
+    if skipped is None:
+        return []
+    origins = attackers(board, skipped, turn)
+    return [Move(origin, skipped) for origin in origins if board[origin] == PAWN[turn]]
+
+
+def _promotions(piece: str, target: Square) -> tuple[str, ...]:
+    return _PROMOTIONS if piece in "Pp" and target // 8 in (0, 7) else _NO_PROMOTION
+
+
+def _moves(piece: str, origin: Square, target: Square) -> list[Move]:
+    return [Move(origin, target, promotion) for promotion in _promotions(piece, target)]
+
+
+def _may_castle(position: Position, move: Move) -> bool:
+    """The right remains, the way is clear, and the king meets no attack from start to end."""
+    board, turn, rights, _ = position
+    right, rook_origin, rook_target = CASTLINGS[move]
+    return (
+        right in rights
+        and right in PIECES[turn]
+        and all(board[square] == EMPTY for square in BETWEEN["R"][move.origin][rook_origin])
+        and not any(
+            attackers(board, square, OPPONENT[turn])
+            for square in (move.origin, rook_target, move.target)
+        )
+    )

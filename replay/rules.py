@@ -1,0 +1,67 @@
+"""The numbers in the rules, and the readings of what the paper's A.1 leaves open."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+MOVES_BEFORE_FIRST_SHIFT = 3
+FIFTY_MOVES = 100  # fifty by each side
+BACKSTOP_PLIES = 150
+
+# The rules give the first eight. A log may also stop with one of the last two.
+TERMINATIONS = (
+    "regent_capture",
+    "checkmate",
+    "bare_kings",
+    "double_pass",
+    "repetition",
+    "fifty_moves",
+    "backstop",
+    "horizon",
+    "error",
+    "unfinished",
+)
+
+
+class Reading(NamedTuple):
+    default: str
+    other: str
+    about: str
+    ruled_out: bool = False  # The paper excludes `other`; it is kept to explain a mismatch.
+
+
+RULE_READINGS = {
+    "cooldown": Reading(
+        "15",
+        "16",
+        "How many moves a side completes between two shifts. With 15, the move of the shift's own "
+        "turn is the first of them; with 16 it does not count.",
+    ),
+    "pawn_resets_clocks": Reading(
+        "no",
+        "yes",
+        "Whether a pawn move restarts the fifty-move and backstop counts, as in standard chess. "
+        "The paper names only captures and shifts.",
+    ),
+    "backstop": Reading(
+        "since_capture",
+        "whole_game",
+        "Whether the backstop's 150 plies run from the last capture or from the start.",
+    ),
+}
+
+
+class Rules(NamedTuple):
+    cooldown: int
+    pawn_resets_clocks: bool
+    backstop_from_start: bool
+    max_plies: int | None
+
+    @classmethod
+    def from_readings(cls, readings: Mapping[str, str], max_plies: int | None = None) -> "Rules":
+        taken = {key: readings.get(key, reading.default) for key, reading in RULE_READINGS.items()}
+        return cls(
+            cooldown=int(taken["cooldown"]),
+            pawn_resets_clocks=taken["pawn_resets_clocks"] == "yes",
+            backstop_from_start=taken["backstop"] == "whole_game",
+            max_plies=max_plies,
+        )
