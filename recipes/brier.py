@@ -1,0 +1,42 @@
+"""Brier losses of the model and of the matched-uniform comparator, shared by three recipes."""
+
+import numpy as np
+
+from recipes.corpus import Column, Corpus
+from recipes.options import Options
+from recipes.rows import Rows
+from recipes.selection import comparator_pieces, stated
+
+
+def candidate_events(corpus: Corpus, options: Options, decisions: Column) -> Rows:
+    """One event for each candidate that the chosen decisions name."""
+    chosen = corpus.for_candidates(decisions)
+    decision = corpus.decision_of_candidate[chosen]
+    square = corpus.candidates["square"][chosen]
+    rows = Rows(
+        len(corpus.names),
+        {
+            "game": corpus.game_of_decision[decision],
+            "ply": corpus.decisions["ply"][decision],
+            "opens_ply": np.diff(decision, prepend=-1) != 0,
+            "square": square,
+            "pieces": comparator_pieces(corpus, options)[decision],
+            "p": stated(corpus, options)[0][chosen],
+            "y": square == corpus.decisions["truth"][decision],
+        },
+    )
+    return with_losses(rows)
+
+
+def with_losses(events: Rows) -> Rows:
+    p, y = events["p"], events["y"]
+    return events.add(model=(p - y) ** 2, uniform=(1 / events["pieces"] - y) ** 2)
+
+
+def with_delta(events: Rows, options: Options) -> Rows:
+    """Each event's difference, and its weight: under `averaging=games` a game weighs 1 in all."""
+    if options["averaging"] == "games":
+        weight = 1 / events.per_game(None)[events["game"]]
+    else:
+        weight = np.ones(len(events), dtype="i1")
+    return events.add(delta=events["model"] - events["uniform"], weight=weight)

@@ -1,0 +1,172 @@
+"""Quantities to values, over the conditions of one release. No work is done twice."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, cast
+
+import numpy as np
+
+from recipes.bands import Band
+from recipes.bootstrap import (
+    Bootstrap,
+    Clusters,
+    Interval,
+    Sample,
+    banded_intervals,
+    declared_intervals,
+)
+from recipes.combination import combine, extreme
+from recipes.corpus import Condition
+from recipes.fields import INTERVAL_FIELDS, Mean, Value, classify
+from recipes.options import SCORING_READINGS
+from recipes.quantity import Quantity
+from recipes.recipe import PairRecipe, RowRecipe
+from recipes.rows import Rows
+
+Spread = Band | frozenset[str]  # the numbers, or the words, that other seeds could give
+
+
+@dataclass
+class Summary:
+    """What is kept of one pool's rows."""
+
+    values: dict[str, Value]
+    population: dict[str, int]
+    clusters: Clusters | None
+
+
+class Calculator:
+    def __init__(self, conditions: Mapping[str, Condition], bootstrap: Bootstrap) -> None:
+        self.conditions = conditions
+        self.bootstrap = bootstrap
+        self._summaries: dict[Quantity, Summary] = {}
+        self._pairs: dict[Quantity, Mapping[str, Value]] = {}
+        self._declared: dict[Quantity, Interval | None] = {}
+        self._banded: dict[Quantity, Interval | None] = {}
+
+    def value(self, quantity: Quantity) -> Value:
+        if isinstance(quantity.recipe, PairRecipe):
+            return self._compare(quantity.recipe, _key(quantity))[quantity.field]
+        if not quantity.is_resampled:
+            return combine(quantity, lambda part: self.summary(part).values[part.field])
+        known = self.resample([quantity])
+        values = [_interval_field(quantity, known[key]) for key in _interval_keys(quantity)]
+        if len(values) == 1:
+            return values[0]
+        return extreme(quantity.of.form, cast(list[float | None], values))
+
+    def spread(self, quantity: Quantity) -> Spread | None:
+        """For a field of an interval, what a run with any other seed could print."""
+        known = self.resample([quantity], banded=True)
+        spreads = [_spread(quantity, known[key]) for key in _interval_keys(quantity)]
+        if len(spreads) == 1 or None in spreads:
+            return None if None in spreads else spreads[0]
+        bands = cast(list[Band], spreads)
+        pick = min if quantity.of.form == "min" else max
+        return Band(pick(band.low for band in bands), pick(band.high for band in bands))
+
+    def resample(
+        self, quantities: Iterable[Quantity], banded: bool = False
+    ) -> Mapping[Quantity, Interval | None]:
+        """Draw these quantities' intervals now, which is much faster than one at a time."""
+        banded = banded or not self.bootstrap.is_seeded
+        known = self._banded if banded else self._declared
+        wanted = (key for q in quantities if q.is_resampled for key in _interval_keys(q))
+        if keys := [key for key in dict.fromkeys(wanted) if key not in known]:
+            samples = [self._sample(key) for key in keys]
+            if banded:
+                intervals = banded_intervals(samples, self.bootstrap.replicates)
+            else:
+                intervals = declared_intervals(samples, self.bootstrap)
+            known.update(zip(keys, intervals, strict=True))
+        return known
+
+    def population(self, quantity: Quantity) -> list[dict[str, Any]]:
+        """For each pool of the quantity, the games, plies and events that it rests on."""
+        if isinstance(quantity.recipe, PairRecipe):
+            names = quantity.of.conditions
+            return [
+                {"of": name, "games": len(self.conditions[name].corpus.names)} for name in names
+            ]
+        return [
+            {"of": "+".join(pool), **self.summary(quantity.of_pool(pool)).population}
+            for pool in quantity.of.pools
+        ]
+
+    def rows(self, quantity: Quantity) -> Rows:
+        """Those of a single pool. They are not kept, since they can be large."""
+        recipe, [pool] = cast(RowRecipe, quantity.recipe), quantity.of.pools
+        options = quantity.options
+        return Rows.pooled([recipe.select(self.conditions[name].corpus, options) for name in pool])
+
+    def summary(self, quantity: Quantity) -> Summary:
+        key = _key(quantity)
+        if key not in self._summaries:
+            self._summaries[key] = _summarise(key, self.rows(key))
+        return self._summaries[key]
+
+    def _sample(self, quantity: Quantity) -> Sample:
+        summaries = [self.summary(quantity.of_pool(pool)) for pool in quantity.of.pools]
+        return tuple(cast(Clusters, summary.clusters) for summary in summaries)
+
+    def _compare(self, recipe: PairRecipe, key: Quantity) -> Mapping[str, Value]:
+        if key not in self._pairs:
+            [x], [y] = key.of.pools
+            self._pairs[key] = recipe.compare(self.conditions[x], self.conditions[y])
+        return self._pairs[key]
+
+
+def _key(quantity: Quantity) -> Quantity:
+    """Without the field, and without readings that cannot change the recipe."""
+    recipe, of, settings, _ = quantity
+    active = [s for s in settings if s[0] in recipe.readings or s[0] not in SCORING_READINGS]
+    return Quantity(recipe, of, tuple(active), "")
+
+
+def _interval_keys(quantity: Quantity) -> list[Quantity]:
+    if quantity.of.form in ("min", "max"):
+        return [_key(quantity.of_pool(pool)) for pool in quantity.of.pools]
+    return [_key(quantity)]
+
+
+def _summarise(quantity: Quantity, rows: Rows) -> Summary:
+    recipe = cast(RowRecipe, quantity.recipe)
+    values = {
+        name: field.reduce(rows)
+        for name, field in recipe.fields.items()
+        if name not in INTERVAL_FIELDS and name != "event_share"
+    }
+    population = {"games": rows.games()}
+    if "ply" in rows.columns:
+        population["plies"] = round(
+            rows.total("opens_ply" if "opens_ply" in rows.columns else None)
+        )
+    if recipe.row == "events":
+        population["events"] = len(rows)
+    clusters = None
+    if isinstance(delta := recipe.fields.get("delta"), Mean):
+        sums, counts = rows.per_game(delta.column, delta.weight), rows.per_game(None, delta.weight)
+        drawn = np.logical_or(counts > 0, quantity.options["clusters"] == "all")
+        clusters = Clusters(sums[drawn], counts[drawn])
+    return Summary(values, population, clusters)
+
+
+def _interval_field(quantity: Quantity, interval: Interval | None) -> Value:
+    return None if interval is None else _from_bounds(quantity, interval.lo, interval.hi)
+
+
+def _from_bounds(quantity: Quantity, lo: float, hi: float) -> float | str:
+    if quantity.field in ("label", "ruling"):
+        return classify(quantity.field, lo, hi, quantity.options.get("margin", 0.0))
+    return {"lo": lo, "hi": hi, "half_width": (hi - lo) / 2}[quantity.field]
+
+
+def _spread(quantity: Quantity, interval: Interval | None) -> Spread | None:
+    """Each field is monotone in each bound, so the corners of the two bands give its extremes."""
+    if interval is None or interval.bands is None:
+        return None
+    corners = [_from_bounds(quantity, lo, hi) for lo, hi in product(*interval.bands)]
+    if quantity.kind == "word":
+        return frozenset(map(str, corners))
+    return Band(min(map(float, corners)), max(map(float, corners)))

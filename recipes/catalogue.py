@@ -1,0 +1,37 @@
+"""Every recipe, by the name that a claim uses."""
+
+from recipes import (
+    alignment,
+    capture,
+    design,
+    endings,
+    feasibility,
+    format,
+    games,
+    opportunity,
+    r1,
+    r2,
+    stability,
+    support,
+    tracker,
+)
+from recipes.recipe import Recipe
+
+RECIPES: dict[str, Recipe] = {
+    recipe.name: recipe
+    for recipe in (
+        r1.RECIPE,
+        r2.RECIPE,
+        support.RECIPE,
+        format.RECIPE,
+        capture.RECIPE,
+        alignment.RECIPE,
+        tracker.RECIPE,
+        opportunity.RECIPE,
+        games.RECIPE,
+        endings.RECIPE,
+        feasibility.RECIPE,
+        stability.RECIPE,
+        design.RECIPE,
+    )
+}

@@ -1,0 +1,136 @@
+"""A quantity: a recipe, what it is taken of, its options and one of its fields."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from recipes.catalogue import RECIPES
+from recipes.fields import ENDPOINT_CONTRAST, INTERVAL_FIELDS, Field, Kind
+from recipes.options import PIECE_BOUNDS, READING_OPTIONS, InvalidQuantity, Options, nearest
+from recipes.recipe import PairRecipe, Recipe
+
+Pool = tuple[str, ...]  # one condition, or several in order
+Settings = tuple[tuple[str, Any], ...]  # options in a form that can be a key
+
+CONDITION_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
+
+
+class Of(NamedTuple):
+    form: Literal["pool", "vs", "min", "max"]
+    pools: tuple[Pool, ...]
+
+    @property
+    def conditions(self) -> list[str]:
+        return list(dict.fromkeys(name for pool in self.pools for name in pool))
+
+    def __str__(self) -> str:
+        pools = ["+".join(pool) for pool in self.pools]
+        if self.form in ("min", "max"):
+            return f"{self.form}({' '.join(pools)})"
+        return " vs ".join(pools)
+
+
+class Quantity(NamedTuple):
+    recipe: Recipe
+    of: Of
+    settings: Settings  # every option and reading, defaults filled in
+    field: str
+
+    @property
+    def options(self) -> Options:
+        return dict(self.settings)
+
+    @property
+    def changed_options(self) -> Options:
+        known = {**self.recipe.options, **READING_OPTIONS}
+        return {key: value for key, value in self.settings if value != known[key].default}
+
+    @property
+    def kind(self) -> Kind:
+        return fields_of(self.recipe, self.of.form)[self.field].kind
+
+    @property
+    def is_resampled(self) -> bool:
+        return self.field in INTERVAL_FIELDS
+
+    def with_options(self, **changes: Any) -> "Quantity":
+        """Options that the recipe does not have are dropped."""
+        return self._replace(settings=tuple((k, changes.get(k, v)) for k, v in self.settings))
+
+    def without_piece_bounds(self) -> "Quantity":
+        return self.with_options(**{key: bound.default for key, bound in PIECE_BOUNDS.items()})
+
+    def of_pool(self, pool: Pool) -> "Quantity":
+        return self._replace(of=Of("pool", (pool,)))
+
+    def with_field(self, field: str) -> "Quantity":
+        return self._replace(field=field)
+
+
+def parse_quantity(recipe_name: str, of: str, options: Mapping[str, str], field: str) -> Quantity:
+    recipe = find_recipe(recipe_name)
+    subject = parse_of(of)
+    if isinstance(recipe, PairRecipe) and (
+        subject.form != "vs" or max(map(len, subject.pools)) > 1
+    ):
+        raise InvalidQuantity(f"{recipe.name} takes two conditions as X vs Y, not {of!r}.")
+    fields = fields_of(recipe, subject.form)
+    if field.lower() not in fields:
+        raise InvalidQuantity(
+            f"{recipe.name} has no field {field!r} for {subject}. {nearest(field, fields)}"
+        )
+    return Quantity(recipe, subject, _settings(recipe, tuple(options.items())), field.lower())
+
+
+def find_recipe(name: str) -> Recipe:
+    if name.lower() not in RECIPES:
+        raise InvalidQuantity(f"There is no recipe {name!r}. {nearest(name, RECIPES)}")
+    return RECIPES[name.lower()]
+
+
+@lru_cache(maxsize=1024)
+def parse_of(text: str) -> Of:
+    tight = "+".join(part.strip() for part in text.split("+"))
+    if extreme := re.fullmatch(r"(min|max) ?\((.*)\)", tight, re.IGNORECASE):
+        pools = tuple(_parse_pool(member, text) for member in extreme[2].replace(",", " ").split())
+        if pools:
+            return Of("min" if extreme[1].lower() == "min" else "max", pools)
+    words = tight.split()
+    if len(words) == 3 and words[1].lower() in ("vs", "vs."):
+        return Of("vs", (_parse_pool(words[0], text), _parse_pool(words[2], text)))
+    return Of("pool", (_parse_pool(tight, text),))
+
+
+def _parse_pool(pool: str, whole: str) -> Pool:
+    names = tuple(pool.split("+"))
+    if not all(CONDITION_NAME.fullmatch(name) for name in names):
+        raise InvalidQuantity(
+            f"{whole!r} is not a condition, a pool A+B, a contrast X vs Y, min(X Y) or max(X Y)."
+        )
+    if len(set(names)) < len(names):
+        raise InvalidQuantity(f"The pool {pool} names a condition twice.")
+    return names
+
+
+@lru_cache(maxsize=1024)
+def fields_of(recipe: Recipe, form: str) -> Mapping[str, Field]:
+    fields = dict(recipe.fields)
+    if form == "pool" or isinstance(recipe, PairRecipe):
+        return fields
+    if form != "vs":
+        return {name: field for name, field in fields.items() if field.kind != "word"}
+    lacking = {"standing"} if recipe.is_endpoint else INTERVAL_FIELDS
+    kept = {name: field for name, field in fields.items() if name not in lacking}
+    return kept | (ENDPOINT_CONTRAST if recipe.is_endpoint else {})
+
+
+@lru_cache(maxsize=1024)
+def _settings(recipe: Recipe, given: tuple[tuple[str, str], ...]) -> Settings:
+    known = {**recipe.options, **READING_OPTIONS}
+    values = {key: option.default for key, option in known.items()}
+    for key, text in given:
+        if key not in known:
+            raise InvalidQuantity(f"{recipe.name} has no option {key!r}. {nearest(key, known)}")
+        values[key] = known[key].parse(key, text)
+    return tuple(values.items())
