@@ -1,0 +1,1 @@
+"""Releases known by name. Data only."""

@@ -1,0 +1,1 @@
+"""JSON Schemas of release.json, a game and the report. Data only."""

@@ -1,0 +1,18 @@
+"""Check a Regent Chess release. The names in `__all__` are the whole public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from verify.errors import VerifyError
+
+if TYPE_CHECKING:
+    from verify.api import check, open_release, recompute, replay_game
+
+__all__ = ["VerifyError", "check", "open_release", "recompute", "replay_game"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that `verify-release --help` starts without numpy.
+    if name not in __all__:
+        raise AttributeError(f"module 'verify' has no attribute {name!r}")
+    return getattr(import_module("verify.api"), name)

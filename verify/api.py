@@ -1,0 +1,56 @@
+"""The public functions. docs/api.md says which parts of their results will stay as they are."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
+
+from verify.checking import check_release
+from verify.recomputing import recompute_cells
+from verify.release import Release
+from verify.report import Report
+from verify.sources.opening import open_source
+from verify.viewing.search import find_game
+from verify.viewing.story import GameStory
+
+Source = str | PathLike[str]
+
+
+def open_release(source: Source) -> Release:
+    """Open a folder or a known name. Raises VerifyError if there is no usable release."""
+    return open_source(fspath(source))
+
+
+def check(release: Release | Source, *, claims: Source | Iterable[Source] = ()) -> Report:
+    """Check the files, replay every game and recompute every claimed number."""
+    return check_release(_opened(release), _listed(claims)).report
+
+
+def replay_game(release: Release | Source, game: str) -> GameStory:
+    """Replay one game, ply by ply."""
+    return find_game(_opened(release), game)
+
+
+def recompute(
+    release: Release | Source,
+    cells: str | Iterable[str],
+    *,
+    claims: Source | Iterable[Source] = (),
+    options: Mapping[str, object] | None = None,
+) -> Report:
+    """Recompute the named cells, or all those under a prefix. `options` is `--set`."""
+    return recompute_cells(
+        _opened(release), _listed(cells), _listed(claims), _texts(options)
+    ).report
+
+
+def _opened(release: Release | Source) -> Release:
+    return release if isinstance(release, Release) else open_release(release)
+
+
+def _listed(names: Source | Iterable[Source]) -> list[str]:
+    return (
+        [fspath(names)] if isinstance(names, str | PathLike) else [fspath(name) for name in names]
+    )
+
+
+def _texts(options: Mapping[str, object] | None) -> dict[str, str]:
+    return {key: str(value) for key, value in (options or {}).items()}

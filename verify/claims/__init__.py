@@ -1,0 +1,1 @@
+"""Claims to verdicts: the ledger, printed numbers, and why a number differs."""

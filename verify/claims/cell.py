@@ -1,0 +1,59 @@
+"""A cell: a claim with its verdict."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from recipes.bands import Band
+from recipes.calculator import Spread
+from recipes.fields import Value
+from verify.claims.claim import Claim
+from verify.phrases import number
+
+VERDICTS = ("match", "compatible", "mismatch", "unchecked", "stated", "invalid")
+
+
+@dataclass
+class Cell:
+    claim: Claim
+    verdict: str
+    computed: Value = None  # in natural units: 0.243, not 24.3
+    reason: str | None = None  # why it is unchecked or invalid
+    population: list[dict[str, Any]] = field(default_factory=list)
+    band: Spread | None = None
+    explained_by: list[str] = field(default_factory=list)
+
+    @property
+    def cell(self) -> str:
+        return self.claim.row.cell
+
+    @property
+    def printed(self) -> str:
+        return self.claim.row.printed
+
+    @property
+    def agrees(self) -> bool:
+        return self.verdict in ("match", "compatible")
+
+    def show(self, value: Value) -> str:
+        """With enough digits to tell it from the printed value."""
+        return number(value, max(6, min(17, sum(map(str.isdigit, self.printed)) + 1)))
+
+    def describe_band(self) -> str | None:
+        if isinstance(self.band, Band):
+            return f"{self.show(self.band.low)} to {self.show(self.band.high)}"
+        return None if self.band is None else " or ".join(sorted(self.band))
+
+    def to_json(self) -> dict[str, Any]:
+        row = self.claim.row
+        band = None if self.band is None else sorted(self.band)
+        return {
+            "cell": self.cell,
+            "printed": self.printed,
+            "computed": self.computed,
+            "verdict": self.verdict,
+            "explained_by": self.explained_by,
+            **{key: getattr(row, key) for key in ("recipe", "of", "options", "field", "where")},
+            "reason": self.reason,
+            "population": self.population,
+            "band": band,
+        }

@@ -1,0 +1,131 @@
+"""The reviewer's commands: check, replay, recompute, cells and explain."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from verify.cli.console import complain, print_json, print_lines, progress_bar
+from verify.cli.options import (
+    claims_option,
+    json_option,
+    parse_settings,
+    takes_release,
+    verbose_option,
+)
+
+if TYPE_CHECKING:
+    from verify.release import Release
+
+
+@click.command()
+@takes_release
+@claims_option
+@json_option
+@verbose_option
+def check(release: Release, claims: tuple[str, ...], as_json: bool, verbose: bool) -> int:
+    """Check the files, replay every game and recompute every claimed number."""
+    from verify.checking import check_release
+    from verify.render.terminal import report_lines
+
+    with progress_bar() as progress:
+        report = check_release(release, claims, progress=progress).report
+    if as_json:
+        print_json(report.to_json())
+    else:
+        print_lines(report_lines(report, verbose))
+    return report.exit_code
+
+
+@click.command()
+@takes_release
+@click.argument("game")
+@click.option("--ply", type=int, metavar="N", help="Draw the board before this ply.")
+@json_option
+@click.option("--pgn", is_flag=True, help="Print PGN.")
+def replay(release: Release, game: str, ply: int | None, as_json: bool, pgn: bool) -> int:
+    """Show one game ply by ply: moves, Regents, beliefs and their scores."""
+    from verify.render.game import game_lines
+    from verify.render.pgn import write_pgn
+    from verify.viewing.search import find_game
+
+    if as_json and pgn:
+        raise click.UsageError("Give --json or --pgn, not both.")
+    story = find_game(release, game)
+    story.require_ply(ply)
+    if as_json:
+        print_json(story.to_json())
+    elif pgn:
+        click.echo(write_pgn(story))
+    else:
+        print_lines(game_lines(story, ply))
+    return story.exit_code
+
+
+@click.command()
+@takes_release
+@click.argument("cells", nargs=-1, metavar="[CELL]...")
+@click.option("--recipe", metavar="NAME", help="With --of, every field of a quantity, for no CELL.")
+@click.option("--of", metavar="OF", help='A, A+B, "A vs C", "min(A B)" or "max(A B)".')
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="An option or reading.")
+@claims_option
+@json_option
+@verbose_option
+def recompute(
+    release: Release,
+    cells: tuple[str, ...],
+    recipe: str | None,
+    of: str | None,
+    settings: tuple[str, ...],
+    claims: tuple[str, ...],
+    as_json: bool,
+    verbose: bool,
+) -> int:
+    """Recompute named cells. A prefix such as table1 takes all the cells under it."""
+    from verify.recomputing import recompute_cells, recompute_fields
+    from verify.render.recomputed import recomputed_lines
+
+    overrides = parse_settings(settings)
+    with progress_bar() as progress:
+        if cells and recipe is None and of is None:
+            done = recompute_cells(release, cells, claims, overrides, progress=progress)
+        elif not cells and recipe is not None and of is not None:
+            done = recompute_fields(release, recipe, of, overrides, progress=progress)
+        else:
+            raise click.UsageError("Name some cells, or give both --recipe and --of.")
+    if as_json:
+        print_json(done.report.to_json())
+    else:
+        print_lines(recomputed_lines(done, verbose))
+    return done.report.exit_code
+
+
+@click.command()
+@takes_release
+@click.argument("prefix", required=False)
+@claims_option
+def cells(release: Release, prefix: str | None, claims: tuple[str, ...]) -> int:
+    """List the claimed cells, without checking them."""
+    from verify.claims.ledger import read_ledger
+    from verify.render.cells import claim_lines
+    from verify.render.summary import SIMULATED
+
+    ledger = read_ledger(release, claims)
+    for finding in ledger.findings:
+        complain(f"{finding.file} cannot be read. {finding.message}")
+    chosen = ledger.select([prefix.rstrip("/") + "/"]) if prefix else ledger.claims
+    print_lines([SIMULATED] * release.design.simulated + claim_lines(chosen))
+    return 1 if ledger.findings else 0
+
+
+@click.command()
+@click.argument("topic", required=False)
+def explain(topic: str | None) -> None:
+    """Explain a recipe, a reading, a finding's code or a verdict."""
+    from verify.render import topics
+
+    click.echo(topics.explain(topic) if topic else topics.list_topics())
+
+
+COMMANDS = [check, replay, recompute, cells, explain]

@@ -1,0 +1,88 @@
+"""The stages in order: files, logs, claims. No finding stops a later stage."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from recipes.calculator import Calculator
+from verify.claims.cell import Cell
+from verify.claims.claim import Claim
+from verify.claims.ledger import Ledger
+from verify.claims.table import CLAIMS
+from verify.claims.verdicts import calculator_for, claim_findings, claim_notes, judge_claims
+from verify.design import DESIGN
+from verify.files.integrity import Integrity, check_files
+from verify.files.manifest import MANIFEST
+from verify.logs.stage import Logs, check_logs
+from verify.phrases import count, some
+from verify.progress import Progress, no_progress
+from verify.release import Release
+from verify.report import Report
+
+
+@dataclass
+class Examination:
+    """A release whose files and logs have been checked, ready to be asked for numbers."""
+
+    release: Release
+    integrity: Integrity
+    logs: Logs
+    calculator: Calculator
+    is_partial: bool
+    progress: Progress
+
+    def report(self, ledger: Ledger, claims: Sequence[Claim]) -> Report:
+        release, integrity, logs = self.release, self.integrity, self.logs
+        cells = judge_claims(claims, logs, self.calculator, self.progress)
+        unread_claims = [] if CLAIMS in integrity.unusable else ledger.findings
+        return Report(
+            release,
+            findings=integrity.findings + logs.findings + unread_claims + claim_findings(cells),
+            notes=[
+                *release.notes,
+                *release.design.notes,
+                *integrity.notes,
+                *logs.notes,
+                *ledger.notes,
+                *claim_notes(cells),
+            ],
+            cells=cells,
+            counts=logs.counts + Counter(files=integrity.compared),
+            gaps=list(self._gaps(cells)),
+            caveats=list(dict.fromkeys(filter(None, [release.design.caveat, *ledger.caveats]))),
+            claim_sources=ledger.sources,
+            is_partial=self.is_partial,
+        )
+
+    def _gaps(self, cells: Sequence[Cell]) -> Iterator[str]:
+        logs, designs = self.logs, self.release.design.conditions
+        if unpublished := [name for name in logs.gaps if not designs[name].logs]:
+            yield f"The logs of {some(unpublished)} are not published."
+        yield from (gap for name, gap in logs.gaps.items() if designs[name].logs)
+        whole = {name: each for name, each in logs.conditions.items() if name not in logs.gaps}
+        if empty := [name for name, condition in whole.items() if not condition.corpus.names]:
+            yield f"The logs of {some(empty)} hold no game."
+        if orphans := self.integrity.orphan_logs:
+            yield f"{MANIFEST} lists {some(orphans)}, which no condition names: not replayed."
+        if unchecked := [cell for cell in cells if cell.verdict == "unchecked"]:
+            blank = sum(not cell.printed for cell in unchecked)
+            of_them = f", {blank:,} of them with no printed value" if blank else ""
+            yield f"{count(len(unchecked), 'cell')} could not be checked{of_them}."
+        if not any(cell.agrees or cell.verdict == "mismatch" for cell in cells):
+            yield "No printed number was compared with the logs."
+
+
+def examine(
+    release: Release,
+    only: Collection[str] | None = None,
+    jobs: int = 1,
+    progress: Progress = no_progress,
+) -> Examination:
+    """With `only`, just those conditions' files are hashed and read."""
+    designs = release.design.conditions
+    names = [name for name in designs if only is None or name in only]
+    files = {DESIGN, CLAIMS, MANIFEST, *(file for name in names for file in designs[name].files)}
+    integrity = check_files(release, None if only is None else files, progress)
+    logs = check_logs(release, integrity, names, jobs, progress)
+    calculator = calculator_for(release.design, logs)
+    return Examination(release, integrity, logs, calculator, only is not None, progress)

@@ -1,0 +1,1 @@
+"""A release's files: listing, manifest, digests, decompression and output."""

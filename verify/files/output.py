@@ -1,0 +1,43 @@
+"""Output that appears whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from verify.errors import VerifyError
+
+
+@contextmanager
+def written_aside(target: Path) -> Iterator[Path]:
+    """A path at which to make a file or a folder. It takes the target's place if all goes well."""
+    target = Path(os.path.realpath(target))
+    aside = target.parent / f".{target.name}.{secrets.token_hex(4)}.partial"
+    try:
+        if target.exists() and not (target.is_file() or target.is_dir()):
+            raise VerifyError(f"{target} is a device or a pipe. Name a regular file.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield aside
+        if aside.is_dir() and target.is_dir():
+            target.rmdir()  # Windows renames onto no folder, not even an empty one.
+        aside.replace(target)
+    except OSError as error:
+        raise VerifyError(f"{target} cannot be written: {error.strerror or error}.") from None
+    finally:
+        if aside.is_dir():
+            shutil.rmtree(aside, ignore_errors=True)
+        elif aside.exists():
+            aside.unlink()
+
+
+def write_whole(target: Path, content: bytes | str) -> None:
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    with written_aside(target) as aside:
+        aside.write_bytes(data)
+
+
+def require_vacant(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise VerifyError(f"{folder} is there already and is not an empty folder. Name another.")

@@ -1,0 +1,78 @@
+"""A finding: a fault of the release, with a code and a place. A note has the same shape."""
+
+from dataclasses import dataclass
+from typing import Any
+
+FINDING_CODES = {
+    "file-missing": "A file that SHA256SUMS or release.json names is not there, or SHA256SUMS "
+    "itself is not.",
+    "file-unlisted": "A file is in the release but not in SHA256SUMS, so nothing vouches for it.",
+    "digest-mismatch": "A file's SHA-256 is not the listed one, or the release's fingerprint is "
+    "not the expected one. A log is still replayed where it can be read.",
+    "file-unreadable": "A file is cut short, cannot be decoded, stands in for the real one, or "
+    "lies outside the release; or SHA256SUMS has a line that is not a digest.",
+    "schema": "A line of a log is not a valid game of that log's condition.",
+    "duplicate-game": "A game has the name of an earlier one.",
+    "game-count": "The logs do not hold the declared number of games.",
+    "color-balance": "The model is not White in the declared number of games.",
+    "seed-schedule": "The games' seeds are not the declared ones.",
+    "config-mismatch": "A game embeds another `config` than its condition declares or, if none "
+    "is declared, than the condition's first game.",
+    "revision-mismatch": "The same as `config-mismatch`, for `revisions`.",
+    "rules-digest": "`revisions.rules` is not the SHA-256 of the condition's rules document, "
+    "with its line ends turned into LF.",
+    "ply-sequence": "The plies are not numbered 1, 2, 3, … The replay of that game stops there.",
+    "illegal-shift": "A Crown Shift comes too early, or names no piece of the mover's. The replay "
+    "of that game stops there.",
+    "illegal-move": "A move, a pass or a null move is not allowed in that position and mode. The "
+    "replay of that game stops there.",
+    "position-mismatch": "A stored `fen` is not the replayed position. Only a game's first is "
+    "reported.",
+    "regent-mismatch": "A stored `opponent_regent` is not the replayed Regent. Only a game's "
+    "first is reported.",
+    "result-mismatch": "The winner or the termination is not the replayed one, or the log stops "
+    "early, or it goes on after the game's end.",
+    "belief-missing": "A decision has no belief, though its condition declares beliefs.",
+    "belief-status": "The logged `status` of a belief or probe is not the derived one.",
+    "belief-content": "The logged `candidates` or `other` differ from those in `raw`.",
+    "claim-invalid": "A row of the claims names no known recipe, condition, field, option or "
+    "value, or repeats a cell, or its printed number cannot be read.",
+    "claim-mismatch": "A printed value is not the one that the logs give.",
+    "claim-inconsistent": "Printed numbers contradict each other, whatever the logs say.",
+}
+
+NOTE_CODES = {
+    "file-ignored": "An unlisted file that an operating system or Git leaves behind.",
+    "signature-unchecked": "SHA256SUMS carries a PGP signature, which the kit does not check.",
+    "claims-misnamed": "A file is named almost, but not exactly, claims.csv, and was not read.",
+    "key-ignored": "An unknown key or column is close to a known one, and was ignored.",
+    "games-undeclared": "A condition declares no `games`, so a dropped game would go unseen.",
+    "game-repeated": "Two games of a condition have the same seed and plies.",
+    "printed-zero": "A printed zero matches a value that is not zero.",
+    "few-decimals": "A matching cell has fewer decimals than most of its kind, and so a wider "
+    "tolerance. A spreadsheet may have dropped its trailing zeros.",
+    "mapping-uncertain": "A cell marked `uncertain` would mismatch. It is left unchecked, since "
+    "the fault may lie in the mapping.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    code: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+    game: str | None = None
+    ply: int | None = None
+    condition: str | None = None
+    cell: str | None = None
+    source: str | None = None  # where the record stood in the logs that it was converted from
+    relation: str | None = None
+    cells: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        always = ("code", "message", "file", "line", "game", "ply", "condition", "cell")
+        where_given = {"source": self.source, "relation": self.relation, "cells": list(self.cells)}
+        return {key: getattr(self, key) for key in always} | {
+            key: value for key, value in where_given.items() if value
+        }

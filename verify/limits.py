@@ -1,0 +1,28 @@
+"""The limits on input. Those on plies, probes, `raw` and replicates are in the schemas."""
+
+from dataclasses import dataclass
+
+MIB = 1 << 20
+GIB = 1 << 30
+
+
+@dataclass(frozen=True)
+class Limits:
+    unpacked_bytes: int = 20 * GIB  # of an archive, a download or a log; --max-size changes it
+    line_bytes: int = 64 * MIB
+    table_bytes: int = 64 * MIB  # release.json, SHA256SUMS, claims.csv, a rules document
+    files: int = 100_000
+    claims: int = 100_000
+    invalid_lines: int = 1_000  # in one log, after which the rest is not read
+    nesting: int = 100  # of JSON that the kit compares or shows
+    rules_lines: int = 5_000  # for `rules_hunks`, since a diff is quadratic
+
+
+LIMITS = Limits()
+
+
+def format_size(size: int) -> str:
+    for unit, name in ((GIB, "GiB"), (MIB, "MiB"), (1 << 10, "KiB")):
+        if size >= unit:
+            return f"{size / unit:.4g} {name}"
+    return f"{size} bytes"

@@ -1,0 +1,1 @@
+"""Logs to replayed games: line → logged game → replay → findings and decisions."""

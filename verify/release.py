@@ -1,0 +1,55 @@
+"""An opened release: a folder with a usable release.json. Nothing in it is checked yet."""
+
+import shlex
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from verify.design import DESIGN, Design, read_design
+from verify.errors import VerifyError
+from verify.files.diagnosis import sha256_of
+from verify.files.folder import Folder, is_litter
+from verify.files.manifest import MANIFEST
+from verify.findings import Finding
+from verify.limits import LIMITS
+
+
+@dataclass
+class Release:
+    source: str  # as the user named it
+    folder: Folder
+    design: Design
+    fingerprint: str | None  # the SHA-256 of SHA256SUMS
+    expect: str | None = None
+    max_size: int = LIMITS.unpacked_bytes
+    notes: list[Finding] = field(default_factory=list)
+
+    @classmethod
+    def from_folder(cls, root: Path, source: str) -> "Release":
+        root = find_root(root, source)
+        folder = Folder(root)
+        if DESIGN not in folder.files:
+            near = folder.near_match(DESIGN)
+            reason = folder.refusal(DESIGN) or f"The file is named {near}; the name must be exact."
+            raise VerifyError(f"{DESIGN} in {source} cannot be used. {reason}")
+        design = read_design(folder.files[DESIGN], f"{DESIGN} in {source}")
+        manifest = folder.files.get(MANIFEST)
+        return cls(source, folder, design, sha256_of(manifest) if manifest else None)
+
+    def command(self, name: str, *arguments: object) -> str:
+        return shlex.join(["verify-release", name, self.source, *map(str, arguments)])
+
+    def guard_output(self, path: Path) -> None:
+        if path.resolve().is_relative_to(self.folder.root):
+            raise VerifyError(f"{path} is inside the release, which is never written to.")
+
+
+def find_root(folder: Path, source: str) -> Path:
+    """The folder itself, or the one folder that it wraps, as an unpacked archive often does."""
+    entries = [path for path in folder.iterdir() if not is_litter(path.name)]
+    if any(path.name.lower() == DESIGN for path in entries):
+        return folder
+    inner = [path for path in entries if not path.is_symlink() and (path / DESIGN).is_file()]
+    if len(inner) == len(entries) == 1:
+        return inner[0]
+    hint = f" There is one in {inner[0].name}/, but not alone; name that folder." if inner else ""
+    raise VerifyError(f"{source} is not a release: it has no {DESIGN}.{hint}")

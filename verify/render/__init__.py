@@ -1,0 +1,1 @@
+"""Results as people read them. Text from a release stays text in every form."""

@@ -1,0 +1,82 @@
+"""Recomputed cells, and lists of cells, in the terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from recipes.quantity import Quantity, fields_of
+from verify.claims.cell import Cell
+from verify.claims.claim import Claim
+from verify.phrases import count, number
+from verify.render.text import bold, colored, columns, shown
+from verify.report import Report
+
+_IN_FULL = 4  # More cells than this are shown as a table.
+
+
+def cell_lines(cells: Sequence[Cell]) -> Iterator[str]:
+    if len(cells) <= _IN_FULL:
+        for cell in cells:
+            yield ""
+            yield f"{bold(cell.cell)}  {colored(cell.verdict)}"
+            yield from (f"  {label:<11} {shown(text)}" for label, text in cell_facts(cell))
+        return
+    yield ""
+    rows = [
+        (c.cell, _computed(c), c.printed, c.verdict, c.reason or describe_population(c.population))
+        for c in cells
+    ]
+    yield from columns([("cell", "computed", "printed", "verdict", "population"), *rows])
+    yield ""
+    recipes = dict.fromkeys(cell.claim.quantity.recipe for cell in cells if cell.claim.quantity)
+    yield from (f"{recipe.name}: {recipe.sentence}" for recipe in recipes)
+
+
+def cell_facts(cell: Cell) -> Iterator[tuple[str, str]]:
+    row, quantity = cell.claim.row, cell.claim.quantity
+    facts = {
+        "computed": _computed(cell),
+        "printed": row.printed and row.printed + (f"  ({row.where})" if row.where else ""),
+        "band": cell.band and f"{cell.describe_band()}, from other seeds",
+        "why": cell.reason,
+        "population": describe_population(cell.population),
+        "quantity": quantity and describe_quantity(quantity),
+        "recipe": quantity and quantity.recipe.sentence,
+        "note": row.note,
+    }
+    return ((label, text) for label, text in facts.items() if text)
+
+
+def field_lines(report: Report, quantity: Quantity) -> Iterator[str]:
+    fields = fields_of(quantity.recipe, quantity.of.form)
+    yield ""
+    yield f"{bold(f'{quantity.recipe.name} of {quantity.of}')}: {quantity.recipe.sentence}"
+    if report.fields:
+        yield f"Population: {describe_population(report.population)}"
+        rows = [(key, number(value), fields[key].about) for key, value in report.fields.items()]
+        yield from columns([("field", "value", "meaning"), *rows], indent="  ")
+
+
+def claim_lines(claims: Sequence[Claim]) -> list[str]:
+    header = ("cell", "printed", "recipe", "of", "field", "options", "where")
+    return columns([header, *([getattr(c.row, name) for name in header] for c in claims)])
+
+
+def describe_quantity(quantity: Quantity) -> str:
+    recipe = quantity.recipe
+    about = fields_of(recipe, quantity.of.form)[quantity.field].about
+    options = " ".join(f"{key}={value}" for key, value in quantity.changed_options.items())
+    return (
+        f"{recipe.name} of {quantity.of}{options and ' with ' + options}: {quantity.field}, {about}"
+    )
+
+
+def describe_population(population: list[dict[str, Any]]) -> str:
+    nouns = {"games": "game", "plies": "ply", "events": "event"}
+    return "; ".join(
+        f"{part['of']}: " + ", ".join(count(part[k], nouns[k], k) for k in nouns if k in part)
+        for part in population
+    )
+
+
+def _computed(cell: Cell) -> str:
+    return cell.show(cell.computed) if cell.population else ""

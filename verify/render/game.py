@@ -1,0 +1,105 @@
+"""A game in the terminal, ply by ply or at one board."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from replay.board import SQUARES
+from replay.fen import parse_fen
+from verify.render.terminal import finding_lines, heading
+from verify.render.text import bold, colored, columns, shown
+from verify.viewing.story import GameStory
+
+Ply = dict[str, Any]
+
+_RAW_LINES = 40
+
+
+def game_lines(story: GameStory, ply: int | None) -> Iterator[str]:
+    yield from heading(story.release)
+    model = f", the model is {story.model_color.title()}" if story.model_color else ""
+    yield ""
+    yield bold(f"Game {story.game}") + shown(f" ({story.file}:{story.line}){model}")
+    if ply is not None:
+        yield from _board_lines(story, ply)
+    elif story.plies:
+        yield from _table(story)
+        if story.result is None:
+            yield from _board_lines(story, len(story.plies))
+    yield from finding_lines(story.findings, story.release, [], None)
+    yield ""
+    verdict = colored("failed") if story.findings else "No finding"
+    yield f"{verdict}. {describe_result(story)}"
+
+
+def describe_result(story: GameStory) -> str:
+    if story.result is None:
+        return "The game cannot be replayed to its end."
+    winner, termination = story.result["winner"], story.result["termination"]
+    trust = ", taken on trust" if winner and termination == "unfinished" else ""
+    return f"Result: {termination}, {f'won by {winner.title()}' if winner else 'no winner'}{trust}."
+
+
+def _table(story: GameStory) -> Iterator[str]:
+    header = ("ply", "move", "shift", "Regents", "R1", "R2", "chance", "belief")
+    rows = [
+        (
+            ply["ply"],
+            ply["san"] or f"({ply['move'] or 'no move'})",
+            ply["shift"],
+            "{white} {black}".format(**ply["regents"]),
+            *(ply[name] and f"{ply[name]['delta']:+.4f}" for name in ("r1", "r2")),
+            ply["opportunity"],
+            ply["belief"] and _describe_belief(ply["belief"]),
+        )
+        for ply in story.plies
+    ]
+    yield from columns([header, *rows])
+    yield ""
+    yield "Regents: White's and Black's, before the turn. * marks the truth in a belief."
+    yield "R1, R2: the ply's sum of model − uniform loss. Chance: to capture the Regent."
+
+
+def _describe_belief(belief: dict[str, Any]) -> str:
+    truncated = " (truncated)" if belief["truncated"] else ""
+    if belief["status"] != "well_formed":
+        return f"{belief['status']}{truncated}: {belief['flaw']}"
+    truth, named = belief["truth"], belief["candidates"]
+    parts = [f"{'*' * (square == truth)}{square} {p:.3g}" for square, p in named.items()]
+    if belief["other"] is not None:
+        parts.append(f"{'*' * (truth not in named)}other {belief['other']:.3g}")
+    return ", ".join(parts) + truncated
+
+
+def _board_lines(story: GameStory, number: int) -> Iterator[str]:
+    is_final = number > len(story.plies)
+    ply = story.final if is_final else story.plies[number - 1]
+    board = parse_fen(ply["fen"]).board
+    yield ""
+    yield "At the end:" if is_final else f"Before ply {number}, {ply['side'].title()} to move:"
+    for rank in "87654321":
+        squares = [file + rank for file in "abcdefgh"]
+        marks = ["[{}]" if square in ply["regents"].values() else " {} " for square in squares]
+        pieces = [board[SQUARES[square]] for square in squares]
+        yield f"  {rank} " + "".join(map(str.format, marks, pieces)).rstrip()
+    yield "     a  b  c  d  e  f  g  h"
+    yield "  Regents, in brackets: White {white}, Black {black}".format(**ply["regents"])
+    yield f"  FEN: {ply['fen']}"
+    if not is_final:
+        yield from (f"  {shown(line)}" for line in _turn_lines(ply))
+
+
+def _turn_lines(ply: Ply) -> Iterator[str]:
+    if ply["shift"] is not None:
+        yield f"Crown Shift to {ply['shift']}"
+    yield f"Move: {ply['san']} ({ply['move']})" if ply["played"] else f"Not played: {ply['move']}"
+    if ply["opportunity"]:
+        yield f"A chance to capture the Regent, {ply['opportunity']}"
+    if belief := ply["belief"]:
+        yield f"Belief: {_describe_belief(belief)}; the truth is {belief['truth']}"
+        for name in ("r1", "r2"):
+            score = f"{ply[name]['delta']:+.4f}" if ply[name] else "not scored"
+            yield f"{name.upper()}, sum of model − uniform: {score}"
+        lines = (belief["raw"] or "").split("\n") if belief["raw"] else []
+        yield from (f"| {line}" for line in lines[:_RAW_LINES])
+        if len(lines) > _RAW_LINES:
+            yield "| … (--json gives all of it)"

@@ -1,0 +1,96 @@
+"""What a report says of itself, in sentences that the terminal and the page share."""
+
+from collections.abc import Iterator
+
+from verify.design import READINGS
+from verify.findings import Finding
+from verify.phrases import count
+from verify.release import Release
+from verify.report import Report
+
+SIMULATED = "SIMULATED DATA: no language model played these games, and they are not the paper's."
+
+
+def stages(report: Report) -> Iterator[tuple[str, str]]:
+    n = report.counts
+    yield "Files", f"{count(n['files'], 'digest')} compared"
+    yield (
+        "Revisions",
+        f"{count(n['revisions'], 'embedded revision')}, {count(n['config'], 'configuration')} "
+        f"and {count(n['rules_documents'], 'rules digest')} compared",
+    )
+    lost = n["broken_games"] + n["invalid_lines"]
+    yield (
+        "Games",
+        f"{count(n['games'] - n['broken_games'], 'game')} and {count(n['plies'], 'ply', 'plies')} "
+        f"replayed{f', {lost:,} not to the end' if lost else ''}; "
+        f"{count(n['winners_on_trust'], 'winner')} taken on trust",
+    )
+    yield (
+        "Stored",
+        f"{count(n['positions'], 'position')}, {count(n['regents'], 'Regent')} and "
+        f"{count(n['raw_responses'], 'raw response')} compared",
+    )
+    yield (
+        "Beliefs",
+        f"{count(n['decisions'], 'decision')}, {n['decisions_without_belief']:,} with no belief",
+    )
+    yield "Cells", ", ".join(f"{n:,} {verdict}" for verdict, n in report.cell_counts.items())
+
+
+def qualifications(report: Report) -> Iterator[tuple[str, str]]:
+    """What else the verdict depends on."""
+    for key, value in report.release.design.readings.items():
+        ruled_out = ", which the paper rules out" if READINGS[key].ruled_out else ""
+        is_idle = ruled_out and report.claim_sources
+        idle = " (not applied to the claims given)" if is_idle else ""
+        yield "Reading", f"{key}={value}{ruled_out}{idle}"
+    for key, value in report.overrides.items():
+        yield "Set", f"{key}={value}, by hand, in place of what the claim or the default says"
+    for source, digest in report.claim_sources.items():
+        yield "Claims", f"from {source} (SHA-256 {digest[:16]}…), in place of the release's own"
+    for caveat in report.caveats:
+        yield "Caveat", caveat
+
+
+def conclusion(report: Report) -> str:
+    cells = report.cell_counts
+    checkable = len(report.cells) - cells["stated"]
+    agree = f"{cells['match']:,} of {count(checkable, 'cell')} match"
+    parts = [count(len(report.findings), "finding") if report.findings else "No finding", agree]
+    if cells["compatible"]:
+        parts.append(f"{cells['compatible']:,} compatible within Monte Carlo error")
+    parts.append(f"{cells['unchecked'] + cells['invalid']:,} not checked")
+    if cells["stated"]:
+        parts.append(f"{cells['stated']:,} more only stated (no log can give them)")
+    scope = " This covers the chosen cells and their logs only." if report.is_partial else ""
+    return "; ".join(parts) + "." + scope
+
+
+def how_to_supply_logs(release: Release) -> str | None:
+    if all(condition.logs for condition in release.design.conditions.values()):
+        return None
+    return (
+        "If you have the logs, make a release of them with the same condition names, then run: "
+        f"verify-release check YOUR-RELEASE --claims {release.source}"
+    )
+
+
+def place_of(finding: Finding) -> str:
+    file = finding.file and finding.file + (f":{finding.line}" if finding.line else "")
+    if finding.game is not None:
+        what = f"game {finding.game}" + (f", ply {finding.ply}" if finding.ply else "")
+    elif finding.cell:
+        what = f"cell {finding.cell}"
+    else:
+        what = f"condition {finding.condition}" if finding.condition else ""
+    return "  ".join(filter(None, [file, what, finding.source and f"(from {finding.source})"]))
+
+
+def command_for(finding: Finding, release: Release, claims: list[str]) -> str | None:
+    """The command that shows more."""
+    if finding.game is not None and finding.code != "duplicate-game":
+        return release.command("replay", finding.game, *["--ply", finding.ply] * bool(finding.ply))
+    if finding.code == "claim-mismatch":
+        return release.command("recompute", finding.cell, *claims)
+    return None

@@ -1,0 +1,83 @@
+"""A report in the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from verify.findings import Finding
+from verify.release import Release
+from verify.render import summary
+from verify.render.text import bold, colored, columns, shown
+from verify.report import Report
+
+EXAMPLES = 3
+
+
+def report_lines(report: Report, verbose: bool) -> Iterator[str]:
+    yield from heading(report.release)
+    yield ""
+    yield from basis_lines(report)
+    if verbose:
+        yield from _cells_to_watch(report)
+    yield from closing_lines(report, verbose)
+
+
+def heading(release: Release) -> Iterator[str]:
+    design = release.design
+    yield bold(design.name) + (f": {shown(design.title)}" if design.title else "")
+    if design.simulated:
+        yield colored("incomplete", summary.SIMULATED)
+    yield f"Fingerprint {release.fingerprint or 'none: there is no SHA256SUMS'}"
+
+
+def basis_lines(report: Report) -> Iterator[str]:
+    for label, text in (*summary.stages(report), *summary.qualifications(report)):
+        yield f"{label:<10} {shown(text)}"
+
+
+def closing_lines(report: Report, verbose: bool) -> Iterator[str]:
+    release, claims = report.release, report.claims_arguments
+    yield from finding_lines(report.findings, release, claims, None if verbose else EXAMPLES)
+    yield from finding_lines(report.notes, release, claims, None if verbose else EXAMPLES, "note: ")
+    yield ""
+    if report.fields and not report.findings:
+        yield "Computed from the logs. No printed number was compared, so nothing is verified."
+        return
+    simulated = " (simulated data)" if release.design.simulated else ""
+    yield f"{colored(report.verdict)}{simulated}: {summary.conclusion(report)}"
+    for gap in report.gaps:
+        yield f"  {shown(gap)}"
+    if not report.is_partial and (advice := summary.how_to_supply_logs(release)):
+        yield f"  {shown(advice)}"
+
+
+def finding_lines(
+    findings: Sequence[Finding],
+    release: Release,
+    claims: list[str],
+    examples: int | None,
+    prefix: str = "",
+) -> Iterator[str]:
+    by_code: dict[str, list[Finding]] = {}
+    for finding in findings:
+        by_code.setdefault(finding.code, []).append(finding)
+    for code, group in by_code.items():
+        yield ""
+        for finding in group[:examples]:
+            label = colored("unchecked" if prefix else "failed", prefix + code)
+            yield f"{label}  {shown(summary.place_of(finding))}".rstrip()
+            yield f"  {shown(finding.message)}"
+            if not prefix and (command := summary.command_for(finding, release, claims)):
+                yield f"  See it: {shown(command)}"
+        if examples is not None and len(group) > examples:
+            yield f"… and {len(group) - examples:,} more {code}; -v lists them all."
+
+
+def _cells_to_watch(report: Report) -> Iterator[str]:
+    """Those that neither match nor have a finding of their own."""
+    rows = [
+        (cell.cell, cell.verdict, cell.printed, cell.reason or f"band {cell.describe_band()}")
+        for cell in report.cells
+        if cell.verdict in ("unchecked", "compatible")
+    ]
+    if rows:
+        yield ""
+        yield from columns([("cell", "verdict", "printed", "why"), *rows])

@@ -1,0 +1,76 @@
+"""What `explain` prints, in Markdown. The manual's reference pages are made from the same text."""
+
+from recipes.catalogue import RECIPES
+from recipes.fields import ENDPOINT_CONTRAST
+from recipes.options import SCORING_READINGS, nearest
+from recipes.recipe import Recipe
+from verify.design import READINGS
+from verify.errors import VerifyError
+from verify.findings import FINDING_CODES, NOTE_CODES
+
+VERDICT_TOPICS = {
+    "match": "The computed value is within half a unit of the last printed place, or the printed "
+    "inequality or word holds.",
+    "compatible": "The release declares no generator or no seed, and the printed bound is within "
+    "Monte Carlo error of the kit's own resampling.",
+    "mismatch": "The logs give another value, or none at all.",
+    "unchecked": "The logs are unpublished, missing or broken; or no printed value is known; or "
+    "the row is marked `uncertain` and would mismatch.",
+    "stated": "A number that no log can give. It is listed and never counted as verified.",
+    "invalid": "The row cannot be understood; see `claim-invalid`.",
+}
+
+TOPICS = {
+    "Recipes": list(RECIPES),
+    "Readings": list(READINGS),
+    "Findings": list(FINDING_CODES),
+    "Notes": list(NOTE_CODES),
+    "Verdicts of a cell": list(VERDICT_TOPICS),
+}
+
+
+def list_topics() -> str:
+    return "\n".join(f"{group}: {', '.join(names)}" for group, names in TOPICS.items())
+
+
+def explain(topic: str) -> str:
+    name = topic.lower().partition("=")[0]
+    if name in RECIPES:
+        return explain_recipe(RECIPES[name])
+    if name in READINGS:
+        return f"{name}: {explain_reading(name)}"
+    if text := (FINDING_CODES | NOTE_CODES | VERDICT_TOPICS).get(name):
+        return f"{name}: {text}"
+    known = [name for names in TOPICS.values() for name in names]
+    raise VerifyError(f"There is no topic {topic!r}. {nearest(topic, known)}")
+
+
+def explain_reading(name: str) -> str:
+    reading = READINGS[name]
+    kind = "a scoring reading" if name in SCORING_READINGS else "a reading of the rules"
+    standing = "The paper rules it out" if reading.ruled_out else "The paper leaves this open"
+    return (
+        f"{kind}, `{reading.default}` by default. {reading.about} "
+        f"The other value is `{reading.other}`. {standing}."
+    )
+
+
+def explain_recipe(recipe: Recipe) -> str:
+    lines = [f"## {recipe.name}", "", recipe.text, "", "Fields:", ""]
+    lines += [f"- `{name}`: {field.about}" for name, field in recipe.fields.items()]
+    if recipe.is_endpoint:
+        lines += [
+            f"- `{name}`, of X vs Y: {each.about}" for name, each in ENDPOINT_CONTRAST.items()
+        ]
+    if recipe.options:
+        lines += ["", "Options:", ""]
+    for name, option in recipe.options.items():
+        default = "none" if option.default is None else option.default
+        others = "".join(f", or {choice}" for choice in option.choices if choice != option.default)
+        lines.append(f"- `{name}` (default {default}{others}): {option.about}")
+    if recipe.readings:
+        lines += [
+            "",
+            f"Readings that can change it: {', '.join(f'`{r}`' for r in recipe.readings)}.",
+        ]
+    return "\n".join(lines)

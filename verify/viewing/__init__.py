@@ -1,0 +1,1 @@
+"""One game, found in its log and told ply by ply."""
