@@ -1,9 +1,16 @@
 """Small valid games and releases, for a test to break one thing in."""
 
+import gzip
 import hashlib
+import io
 import json
 import shutil
 import sys
+import tarfile
+import zipfile
+from functools import partial
+
+import zstandard
 
 import verify
 from replay.board import SQUARES
@@ -16,6 +23,8 @@ from tests.reference import ROOT
 
 EXAMPLE = ROOT / "manifests" / "example"
 KIT = [sys.executable, "-m", "verify"]
+COMPRESS = {"": bytes, ".gz": partial(gzip.compress, mtime=0), ".zst": zstandard.compress}
+ARCHIVES = ["zip", "tar", "tar.gz", "tar.zst"]
 HEADER = "cell,recipe,of,options,field,printed\n"
 
 # A turn is a move, or "square>move" with a shift. Black crowns the pawn on d7 and pushes it to d5,
@@ -146,3 +155,24 @@ def only_finding(folder):
     assert len(report.findings) == 1, report.findings
     assert report.verdict == "failed"
     return report.findings[0]
+
+
+def archive_of(files, kind, prefix=""):
+    """`files` maps each member's name to its bytes."""
+    packed = io.BytesIO()
+    if kind == "zip":
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, body in files.items():
+                archive.writestr(zipfile.ZipInfo(prefix + name), body, zipfile.ZIP_DEFLATED)
+        return packed.getvalue()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for name, body in files.items():
+            member = tarfile.TarInfo(prefix + name)
+            member.size = len(body)
+            archive.addfile(member, io.BytesIO(body))
+    return COMPRESS[kind.removeprefix("tar")](packed.getvalue())
+
+
+def saved(path, content):
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path

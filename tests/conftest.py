@@ -4,6 +4,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from tests.server import Server
 from verify.cli import run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,3 +30,16 @@ def cli(capsys):
         return Ran(code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def server(monkeypatch):
+    from verify.sources import transfer
+
+    running = Server()
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("VERIFY_RELEASE_ZENODO_API", f"{running.url}/zenodo")
+    monkeypatch.setenv("VERIFY_RELEASE_FIGSHARE_API", f"{running.url}/figshare")
+    monkeypatch.setattr(transfer, "RETRY", transfer.RETRY.new(backoff_factor=0))
+    yield running
+    running.stop()

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
 
 from verify.checking import check_release
+from verify.limits import LIMITS
 from verify.recomputing import recompute_cells
 from verify.release import Release
 from verify.report import Report
+from verify.sources.access import Access
 from verify.sources.opening import open_source
 from verify.viewing.search import find_game
 from verify.viewing.story import GameStory
@@ -14,9 +16,16 @@ from verify.viewing.story import GameStory
 Source = str | PathLike[str]
 
 
-def open_release(source: Source) -> Release:
-    """Open a folder or a known name. Raises VerifyError if there is no usable release."""
-    return open_source(fspath(source))
+def open_release(
+    source: Source,
+    *,
+    expect: str | None = None,
+    refresh: bool = False,
+    offline: bool = False,
+    max_size: int = LIMITS.unpacked_bytes,
+) -> Release:
+    """Open a folder, archive, URL, DOI or known name. Raises VerifyError if it is no release."""
+    return open_source(fspath(source), Access(refresh, offline, max_size), expect)
 
 
 def check(release: Release | Source, *, claims: Source | Iterable[Source] = ()) -> Report:

@@ -44,6 +44,9 @@ FINDING_CODES = {
 NOTE_CODES = {
     "file-ignored": "An unlisted file that an operating system or Git leaves behind.",
     "signature-unchecked": "SHA256SUMS carries a PGP signature, which the kit does not check.",
+    "version-unnamed": "The DOI names no version, so the newest was taken. The note gives its DOI.",
+    "record-has-more": "A Zenodo or Figshare record has files beside the release's archive.",
+    "not-served": "The server of a release.json answered 404 for a file that SHA256SUMS lists.",
     "claims-misnamed": "A file is named almost, but not exactly, claims.csv, and was not read.",
     "key-ignored": "An unknown key or column is close to a known one, and was ignored.",
     "games-undeclared": "A condition declares no `games`, so a dropped game would go unseen.",

@@ -1,5 +1,6 @@
 """An opened release: a folder with a usable release.json. Nothing in it is checked yet."""
 
+import os
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,9 +20,11 @@ class Release:
     folder: Folder
     design: Design
     fingerprint: str | None  # the SHA-256 of SHA256SUMS
-    expect: str | None = None
+    expected: list[str] = field(default_factory=list)  # fingerprints, from --expect and a pin
     max_size: int = LIMITS.unpacked_bytes
     notes: list[Finding] = field(default_factory=list)
+    default_claims: list[str] = field(default_factory=list)  # in place of its own
+    archive: Path | None = None  # the local file that it was unpacked from
 
     @classmethod
     def from_folder(cls, root: Path, source: str) -> "Release":
@@ -35,12 +38,22 @@ class Release:
         manifest = folder.files.get(MANIFEST)
         return cls(source, folder, design, sha256_of(manifest) if manifest else None)
 
+    @property
+    def unexpected(self) -> list[Finding]:
+        found = self.fingerprint or "absent"
+        return [
+            Finding("digest-mismatch", f"The fingerprint is {found}, not {digest}.", MANIFEST)
+            for digest in dict.fromkeys(self.expected)
+            if digest != found
+        ]
+
     def command(self, name: str, *arguments: object) -> str:
         return shlex.join(["verify-release", name, self.source, *map(str, arguments)])
 
     def guard_output(self, path: Path) -> None:
-        if path.resolve().is_relative_to(self.folder.root):
-            raise VerifyError(f"{path} is inside the release, which is never written to.")
+        target = Path(os.path.realpath(path))
+        if target.is_relative_to(self.folder.root) or target == self.archive:
+            raise VerifyError(f"{path} is within the release, which is never written to.")
 
 
 def find_root(folder: Path, source: str) -> Path:

@@ -52,6 +52,7 @@ def release_defaults(release: Release, for_given_claims: bool = False) -> dict[s
 
 
 def read_ledger(release: Release, given: Sequence[str] = ()) -> Ledger:
+    given = given or release.default_claims
     if not given:
         return _own_ledger(release)
     ledger = Ledger()

@@ -20,8 +20,8 @@ CANNOT_START, KIT_FAILED, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
 def cli() -> None:
     """Check a Regent Chess study (arXiv:2609.22478) without its authors' code.
 
-    RELEASE is a folder, or a name: `example` (simulated) or `paper` (its printed numbers; its
-    logs are not public).
+    RELEASE is a folder, an archive, a URL, a Zenodo or Figshare DOI, or a name: `example`
+    (simulated) or `paper` (its printed numbers; its logs are not public).
 
     Exit status: 0 verified, 1 failed, 2 could not start, 3 incomplete, 4 the kit itself failed.
     """

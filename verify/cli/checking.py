@@ -1,13 +1,15 @@
-"""The reviewer's commands: check, replay, recompute, cells and explain."""
+"""The reviewer's commands: check, replay, recompute, cells, fetch and explain."""
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from verify.cli.console import complain, print_json, print_lines, progress_bar
 from verify.cli.options import (
+    OUTPUT,
     claims_option,
     json_option,
     parse_settings,
@@ -112,11 +114,26 @@ def cells(release: Release, prefix: str | None, claims: tuple[str, ...]) -> int:
     from verify.render.summary import SIMULATED
 
     ledger = read_ledger(release, claims)
-    for finding in ledger.findings:
-        complain(f"{finding.file} cannot be read. {finding.message}")
+    findings = release.unexpected + ledger.findings
+    for finding in findings:
+        complain(f"{finding.code} in {finding.file}. {finding.message}")
     chosen = ledger.select([prefix.rstrip("/") + "/"]) if prefix else ledger.claims
     print_lines([SIMULATED] * release.design.simulated + claim_lines(chosen))
-    return 1 if ledger.findings else 0
+    return 1 if findings else 0
+
+
+@click.command()
+@takes_release
+@click.option("--out", type=OUTPUT, metavar="DIR", help="Also copy it to this new folder.")
+def fetch(release: Release, out: Path | None) -> int:
+    """Download a release into the cache, so that it can be checked offline."""
+    from verify.render.terminal import fetched_lines
+    from verify.sources.opening import copy_release
+
+    if out is not None and not release.unexpected:
+        copy_release(release, out)
+    print_lines(fetched_lines(release, out))
+    return 1 if release.unexpected else 0
 
 
 @click.command()
@@ -128,4 +145,4 @@ def explain(topic: str | None) -> None:
     click.echo(topics.explain(topic) if topic else topics.list_topics())
 
 
-COMMANDS = [check, replay, recompute, cells, explain]
+COMMANDS = [check, replay, recompute, cells, fetch, explain]

@@ -1,13 +1,26 @@
 """Arguments and options that several commands share."""
 
+from __future__ import annotations
+
 import functools
+import re
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from verify.cli.console import progress_bar
 from verify.errors import VerifyError
+from verify.limits import LIMITS
+from verify.sources.access import Access
+
+if TYPE_CHECKING:
+    from verify.release import Release
+
+Command = Callable[..., int]
+
+OUTPUT = click.Path(path_type=Path)
 
 claims_option = click.option(
     "--claims",
@@ -15,23 +28,58 @@ claims_option = click.option(
     metavar="FILE_OR_NAME",
     help="Take the printed numbers from here, not from the release. Repeats; later cells win.",
 )
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="How many processes to use. By default, as many as help.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 verbose_option = click.option("-v", "--verbose", is_flag=True, help="List every finding and note.")
 
 
-def takes_release(command: Callable[..., int]) -> Callable[..., int]:
+def takes_access(command: Command) -> Command:
+    """Adds the options on how a source is reached, and hands them over as `access`."""
+
+    @click.option("--refresh", is_flag=True, help="Download again, though it is in the cache.")
+    @click.option("--offline", is_flag=True, help="Open no connection.")
+    @click.option(
+        "--max-size", metavar="SIZE", help="The most to unpack, such as 50G. Default 20G."
+    )
+    @functools.wraps(command)
+    def gathering(refresh: bool, offline: bool, max_size: str | None, **others: Any) -> int:
+        size = LIMITS.unpacked_bytes if max_size is None else parse_size(max_size)
+        return command(access=Access(refresh, offline, size), **others)
+
+    return gathering
+
+
+def takes_release(command: Command) -> Command:
     """Adds the argument RELEASE, and hands the command that release, opened."""
 
     @click.argument("release")
+    @click.option("--expect", metavar="DIGEST", help="Fail unless this is the fingerprint.")
+    @takes_access
     @functools.wraps(command)
-    def opening(release: str, **others: Any) -> int:
-        from verify.sources.opening import open_source
-
-        with progress_bar():
-            opened = open_source(release)
-        return command(opened, **others)
+    def opening(release: str, expect: str | None, access: Access, **others: Any) -> int:
+        return command(open_with_progress(release, access, expect), **others)
 
     return opening
+
+
+def open_with_progress(source: str, access: Access, expect: str | None = None) -> Release:
+    from verify.sources.opening import open_source
+
+    with progress_bar() as progress:
+        return open_source(source, access._replace(progress=progress), expect)
+
+
+def parse_size(text: str) -> int:
+    size = re.fullmatch(r"([0-9]{1,18}(?:\.[0-9]{1,9})?) *(?:([kmgt])i?)?b?", text.strip().lower())
+    if size is None:
+        raise VerifyError(f"--max-size takes bytes, or a size such as 500M or 50G, not {text!r}.")
+    return int(float(size[1]) * 1024 ** " kmgt".index(size[2] or " "))
 
 
 def parse_settings(pairs: tuple[str, ...]) -> dict[str, str]:

@@ -29,15 +29,16 @@ def compression_of(path: Path) -> str | None:
     return "zstd" if is_zstd else None
 
 
-def read_pieces(path: Path, limit: int) -> Iterator[bytes]:
+def read_pieces(path: Path, limit: int, shown_as: str = "") -> Iterator[bytes]:
+    name = shown_as or path.name
     try:
         suspicious: int | None = _SUSPICIOUS_RATIO * path.stat().st_size + 128 * MIB
         total = 0
-        for piece in _within(limit, path):
+        for piece in _within(limit, path, name):
             total += len(piece)
             if suspicious is not None and total > suspicious:
                 # Measuring is far quicker than using, so a bomb is refused before it costs much.
-                for _ in _within(limit, path):
+                for _ in _within(limit, path, name):
                     pass
                 suspicious = None
             yield piece
@@ -47,16 +48,16 @@ def read_pieces(path: Path, limit: int) -> Iterator[bytes]:
 
 def over_size(name: str, limit: int) -> VerifyError:
     return VerifyError(
-        f"{name} unpacks to more than the limit of {format_size(limit)}. --max-size raises it."
+        f"{name} comes to more than the limit of {format_size(limit)}. --max-size raises it."
     )
 
 
-def _within(limit: int, path: Path) -> Iterator[bytes]:
+def _within(limit: int, path: Path, name: str) -> Iterator[bytes]:
     total = 0
     for piece in _decompressed(path):
         total += len(piece)
         if total > limit:
-            raise over_size(path.name, limit)
+            raise over_size(name, limit)
         yield piece
 
 

@@ -40,11 +40,7 @@ def check_files(
     result = Integrity()
     folder, needed = release.folder, release.design.files
     listed = _read_manifest(release, result)
-    if release.expect not in (None, release.fingerprint):
-        found = release.fingerprint or "absent"
-        result.add(
-            "digest-mismatch", MANIFEST, f"The fingerprint is {found}, not {release.expect}."
-        )
+    result.findings += release.unexpected
     names = dict.fromkeys([*(listed or {}), *needed, *folder.files, *folder.refused])
     # A file under a near name is named in the finding for the missing one, and not again.
     near_names = {folder.near_match(name) for name in names if name not in folder.files}
@@ -61,6 +57,8 @@ def check_files(
         elif name not in folder.files:
             near = folder.near_match(name)
             hint = f" There is {near}, but the name must be exact." if near else ""
+            if not near and (loose := name.rpartition("/")[2]) in folder.files:
+                hint = f" There is a loose {loose}: Zenodo keeps no folders, so give the DOI."
             namer = MANIFEST if is_listed else DESIGN
             result.add("file-missing", name, f"{namer} names it, but it is not there.{hint}")
         elif listed is not None and is_listed:

@@ -1,8 +1,10 @@
 """A report in the terminal."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from verify.findings import Finding
+from verify.phrases import count
 from verify.release import Release
 from verify.render import summary
 from verify.render.text import bold, colored, columns, shown
@@ -18,6 +20,19 @@ def report_lines(report: Report, verbose: bool) -> Iterator[str]:
     if verbose:
         yield from _cells_to_watch(report)
     yield from closing_lines(report, verbose)
+
+
+def fetched_lines(release: Release, copy: Path | None) -> Iterator[str]:
+    yield from heading(release)
+    yield from finding_lines(release.unexpected, release, [], None)
+    yield from finding_lines(release.notes, release, [], None, "note: ")
+    yield ""
+    if release.unexpected:
+        yield f"{colored('failed')}: this is not the expected release, and no copy was made."
+        return
+    place = copy or release.archive or release.folder.root
+    yield shown(f"{count(len(release.folder.files), 'file')} in {place}")
+    yield shown(f"Nothing is checked yet. Next: {release.command('check')}")
 
 
 def heading(release: Release) -> Iterator[str]:

@@ -1,12 +1,25 @@
 """Releases that the kit knows by name."""
 
+import json
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from verify.design import DESIGN
 
 MANIFESTS = Path(str(files("verify.manifests")))
+PINS = MANIFESTS / "pins.json"
+
+
+class Pin(NamedTuple):
+    source: str
+    fingerprint: str
 
 
 def known_releases() -> dict[str, Path]:
     return {path.parent.name: path.parent for path in sorted(MANIFESTS.glob(f"*/{DESIGN}"))}
+
+
+def pins() -> dict[str, Pin]:
+    """Names whose logs are archived elsewhere."""
+    return {name: Pin(**pin) for name, pin in json.loads(PINS.read_bytes()).items()}

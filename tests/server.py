@@ -1,0 +1,131 @@
+"""A real HTTP server on loopback, which misbehaves on request, and stand-ins for two services."""
+
+import hashlib
+import json
+import threading
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, quote, unquote, urlsplit
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server, path = self.server, unquote(urlsplit(self.path).path)
+        server.requests.append((path, dict(self.headers)))
+        self.body = server.files.get(path)
+        act = server.once[path].pop(0) if server.once[path] else server.always.get(path, serve)
+        act(self)
+
+    def reply(self, status, body=b"", headers=None, length=None):
+        self.send_response(status)
+        if length is not False:
+            self.send_header("Content-Length", len(body) if length is None else length)
+        for key, value in (headers or {}).items():
+            self.send_header(key, value)
+        self.end_headers()
+        self.wfile.write(body)
+        self.wfile.flush()
+
+    def log_message(self, *_):
+        pass
+
+
+def serve(handler):
+    body, wanted = handler.body, handler.headers.get("Range")
+    if body is None:
+        return handler.reply(404)
+    if not wanted:
+        return handler.reply(200, body, {"Retry-After": "58"})  # as Zenodo does
+    start = int(wanted.removeprefix("bytes=").rstrip("-"))
+    handler.reply(
+        206, body[start:], {"Content-Range": f"bytes {start}-{len(body) - 1}/{len(body)}"}
+    )
+
+
+def answer(status, body=b"", **headers):
+    return lambda h: h.reply(status, body, {k.replace("_", "-"): v for k, v in headers.items()})
+
+
+def drop(handler):
+    handler.reply(200, handler.body[: len(handler.body) // 2], length=len(handler.body))
+
+
+def stall(handler):
+    drop(handler)
+    handler.server.stalled.set()
+    handler.server.closing.wait(60)
+
+
+class Server(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.files, self.always, self.once, self.requests = {}, {}, defaultdict(list), []
+        self.stalled, self.closing = threading.Event(), threading.Event()
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        pass  # Clients hang up on purpose.
+
+    def stop(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def put(self, path, body):
+        self.files[path] = body
+        return self.url + quote(path)
+
+    def put_folder(self, prefix, folder):
+        for name, body in files_of(folder).items():
+            self.put(f"{prefix}/{name}", body)
+        return f"{self.url}{prefix}/release.json"
+
+    def put_zenodo(self, number, files):
+        listed = [
+            {
+                "key": name,
+                "size": len(body),
+                "checksum": f"md5:{hashlib.md5(body).hexdigest()}",
+                "links": {"self": self.put(f"/zenodo/records/{number}/files/{name}/content", body)},
+            }
+            for name, body in files.items()
+        ]
+        doi = f"10.5281/zenodo.{number}"
+        record = {"id": number, "doi": doi, "files": listed}
+        self.put(f"/zenodo/records/{number}", json.dumps(record).encode())
+        return doi
+
+    def put_figshare(self, number, files, version=2):
+        listed = [
+            {
+                "id": index,
+                "name": name,
+                "size": len(body),
+                "is_link_only": False,
+                "computed_md5": hashlib.md5(body).hexdigest(),
+                "download_url": self.put(f"/ndownloader/files/{number}{index}", body),
+            }
+            for index, (name, body) in enumerate(files.items())
+        ]
+
+        def page(handler):
+            start = (int(parse_qs(urlsplit(handler.path).query)["page"][0]) - 1) * 10
+            handler.reply(200, json.dumps(listed[start : start + 10]).encode())
+
+        doi = f"10.6084/m9.figshare.{number}"
+        article = {"id": number, "version": version, "doi": f"{doi}.v{version}"}
+        self.put(
+            f"/figshare/articles/{number}", json.dumps(article | {"files": listed[:10]}).encode()
+        )
+        self.always[f"/figshare/articles/{number}/versions/{version}/files"] = page
+        return doi
+
+
+def files_of(folder):
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def loose(folder):
+    return {name.rpartition("/")[2]: body for name, body in files_of(folder).items()}

@@ -1,0 +1,13 @@
+"""How a source may be reached."""
+
+from typing import NamedTuple
+
+from verify.limits import LIMITS
+from verify.progress import Progress, no_progress
+
+
+class Access(NamedTuple):
+    refresh: bool = False
+    offline: bool = False
+    max_size: int = LIMITS.unpacked_bytes
+    progress: Progress = no_progress

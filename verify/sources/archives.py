@@ -1,0 +1,195 @@
+"""Unpacking an archive that nobody trusts. Only folders and regular files are ever made."""
+
+import io
+import posixpath
+import shutil
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from verify.errors import VerifyError
+from verify.files.compression import over_size, read_pieces
+from verify.files.diagnosis import stand_in
+from verify.files.folder import inner_name, is_litter
+from verify.files.text import Unreadable
+from verify.limits import LIMITS, MIB
+from verify.phrases import quote
+from verify.sources.access import Access
+
+ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.zst", ".tzst")
+
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError)
+_ODD_HEADERS = (ValueError, OverflowError, IndexError, NotImplementedError, RecursionError)
+_TOO_MANY = f"It holds more than the limit of {LIMITS.files:,} files."
+
+
+def unpack(archive: Path, target: Path, shown_as: str, access: Access) -> Path:
+    """Returns the folder with the content. Zenodo's "Download all" zips an archive once more."""
+    _unpack(archive, target / "1", shown_as, access)
+    entries = [path for path in (target / "1").iterdir() if not is_litter(path.name)]
+    if len(entries) == 1 and entries[0].is_file() and is_archive_name(entries[0].name):
+        _unpack(entries[0], target / "2", f"{entries[0].name} in {shown_as}", access)
+        return target / "2"
+    return target / "1"
+
+
+def is_archive_name(name: str) -> bool:
+    return name.lower().endswith(ARCHIVE_SUFFIXES)
+
+
+def _unpack(archive: Path, target: Path, shown_as: str, access: Access) -> None:
+    target.mkdir(parents=True)
+    tree = _Tree(target, shown_as, access)
+    try:
+        if cause := stand_in(archive):
+            raise Unreadable(cause)
+        with archive.open("rb") as file:
+            is_zip = file.read(4) in (b"PK\3\4", b"PK\5\6")
+        (_read_zip if is_zip else _read_tar)(archive, tree)
+        tree.copy_links()
+    except Unreadable as error:
+        raise VerifyError(f"{shown_as} cannot be unpacked. {error}") from None
+    except (*_DAMAGE, *_ODD_HEADERS) as error:
+        raise VerifyError(f"{shown_as} is damaged or cut short ({error}).") from None
+    except OSError as error:
+        raise VerifyError(f"{shown_as} cannot be unpacked: {error.strerror or error}.") from None
+
+
+class _Tree:
+    """Where members land. Each is counted against the limits before it is written."""
+
+    def __init__(self, root: Path, shown_as: str, access: Access) -> None:
+        self.root, self.shown_as, self.access = root, shown_as, access
+        self.size = self.members = 0
+        self.folders: set[str] = set()
+        self.links: dict[str, str] = {}
+
+    def place(self, path: str) -> str:
+        name = inner_name(path)
+        if name is None:
+            raise Unreadable(f"Its member {quote(path)} would land outside it.")
+        if name.count("/") > LIMITS.nesting:
+            raise Unreadable(f"Its folders nest deeper than the limit of {LIMITS.nesting}.")
+        self.members += 1
+        self.folders.update(name[:at] for at, letter in enumerate(name) if letter == "/")
+        if max(self.members, len(self.folders)) > LIMITS.files:
+            raise Unreadable(_TOO_MANY)
+        return name
+
+    def reserve(self, size: int) -> None:
+        self.size += size
+        if self.size > self.access.max_size:
+            raise over_size(self.shown_as, self.access.max_size)
+
+    def write(self, name: str, content: IO[bytes]) -> None:
+        self.access.progress("Unpacking files", self.members, None)
+        try:
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            with (self.root / name).open("xb") as file:
+                shutil.copyfileobj(content, file, MIB)
+        except (FileExistsError, NotADirectoryError, IsADirectoryError):
+            raise Unreadable(f"Two of its members claim the place of {quote(name)}.") from None
+
+    def link(self, name: str, target: str, start: str) -> None:
+        inside = inner_name(posixpath.normpath(posixpath.join(start, target.replace("\\", "/"))))
+        if inside is None:
+            raise Unreadable(f"Its member {quote(name)} is a link that leads out of it.")
+        self.links[name] = inside
+
+    def copy_links(self) -> None:
+        for name, target in self.links.items():
+            for _ in range(40):  # as many hops as Linux follows
+                target = self.links.get(target, target)
+            if not (path := self.root / target).is_file():
+                raise Unreadable(f"Its member {quote(name)} is a link to no regular file.")
+            self.reserve(path.stat().st_size)
+            with path.open("rb") as content:
+                self.write(name, content)
+
+
+def _read_zip(path: Path, tree: _Tree) -> None:
+    # ZipFile loads the whole directory at once, so its entries are counted first.
+    if sum(piece.count(b"PK\1\2") for piece in read_pieces(path, 1 << 62)) > LIMITS.files + 1000:
+        raise Unreadable(_TOO_MANY)
+    with zipfile.ZipFile(path) as archive:
+        members = [(tree.place(_zip_name(member)), member) for member in archive.infolist()]
+        tree.reserve(sum(member.file_size for _, member in members))  # ZipFile reads no more.
+        for name, member in members:
+            if member.filename.endswith(("/", "\\")):
+                continue
+            if member.flag_bits & 1:
+                raise Unreadable("It needs a password. Unpack it yourself, and name the folder.")
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise Unreadable("It is not deflated. Unpack it yourself, and name the folder.")
+            with archive.open(member) as content:
+                if stat.S_ISLNK(member.external_attr >> 16):
+                    tree.link(name, content.read(4096).decode(), posixpath.dirname(name))
+                else:
+                    tree.write(name, content)
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """Finder and Info-ZIP write UTF-8 without the flag that says so."""
+    if not member.flag_bits & 0x800:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def _read_tar(path: Path, tree: _Tree) -> None:
+    stream = _TarStream(read_pieces(path, tree.access.max_size, tree.shown_as))
+    try:
+        archive = tarfile.open(fileobj=stream, mode="r|", encoding="utf-8")  # noqa: SIM115
+    except tarfile.ReadError:
+        raise Unreadable("It is not a .zip, .tar, .tar.gz or .tar.zst archive.") from None
+    with archive:
+        for member in archive:
+            name = tree.place(member.name)
+            tree.reserve(max(member.size, 0))
+            stream.allowance += member.size + 4096
+            if member.issym() or member.islnk():
+                tree.link(name, member.linkname, posixpath.dirname(name) * member.issym())
+            elif member.isfile() and (content := archive.extractfile(member)):
+                tree.write(name, content)
+            elif not member.isdir():
+                raise Unreadable(f"Its member {quote(name)} is a device or a pipe.")
+            member.pax_headers = {}
+        # tarfile takes a cut or garbled header for the end, so the true end is looked for here.
+        stream.drain()
+        if not stream.last_content <= archive.offset <= stream.length - tarfile.BLOCKSIZE:
+            raise tarfile.ReadError("it does not end as a tar archive does")
+
+
+class _TarStream(io.RawIOBase):
+    """Gives only as much as the members account for, since tarfile holds a header in memory."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self.allowance = MIB
+        self.length = self.last_content = 0
+        self._pieces = pieces
+        self._piece = io.BytesIO()
+
+    def readinto(self, buffer: Any) -> int:
+        while not (size := self._piece.readinto(buffer)) and self._advance():
+            pass
+        self.allowance -= size
+        if self.allowance < 0:
+            raise Unreadable("Its headers are far larger than any tar program writes.")
+        return size
+
+    def drain(self) -> None:
+        while self._advance():
+            pass
+
+    def _advance(self) -> bool:
+        piece = next(self._pieces, b"")
+        if content := len(piece.rstrip(b"\0")):
+            self.last_content = self.length + content
+        self.length += len(piece)
+        self._piece = io.BytesIO(piece)
+        return bool(piece)
