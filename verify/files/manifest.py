@@ -11,6 +11,11 @@ MANIFEST = "SHA256SUMS"
 
 _GNU = re.compile(r"(?P<escaped>\\?)(?P<digest>[0-9a-fA-F]{64})[ \t]+\*?(?P<name>.+)")
 _BSD = re.compile(r"(?P<escaped>\\?)SHA2?-?256 ?\((?P<name>.+)\) ?= ?(?P<digest>[0-9a-fA-F]{64})")
+# A download list, with tabs between: a label, the digest, a URL that ends in the name, and more.
+_LIST = re.compile(
+    r"(?P<escaped>)[^\t]*\t(?P<digest>[0-9a-fA-F]{64})\t"
+    r"[a-z]+://(?:[^\t]*/)?(?P<name>[^\t/]+)(?:\t.*)?"
+)
 _ESCAPES = {"n": "\n", "r": "\r", "\\": "\\"}
 _SIGNED = "-----BEGIN PGP SIGNED MESSAGE-----"
 _SIGNATURE = "-----BEGIN PGP SIGNATURE-----"
@@ -54,7 +59,7 @@ def write_manifest(digests: dict[str, str]) -> bytes:
 
 
 def _add_entry(manifest: Manifest, line: str, file: str, number: int) -> Finding | None:
-    entry = _GNU.fullmatch(line) or _BSD.fullmatch(line)
+    entry = _GNU.fullmatch(line) or _BSD.fullmatch(line) or _LIST.fullmatch(line)
     if entry is None:
         message = f"{quote(line)} is not a SHA-256 digest and a file's name."
         return Finding("file-unreadable", message, file, number)
