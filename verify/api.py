@@ -28,9 +28,17 @@ def open_release(
     return open_source(fspath(source), Access(refresh, offline, max_size), expect)
 
 
-def check(release: Release | Source, *, claims: Source | Iterable[Source] = ()) -> Report:
+def check(
+    release: Release | Source,
+    *,
+    claims: Source | Iterable[Source] = (),
+    manuscript: Source | Iterable[Source] = (),
+    jobs: int = 1,
+) -> Report:
     """Check the files, replay every game and recompute every claimed number."""
-    return check_release(_opened(release), _listed(claims)).report
+    return check_release(
+        _opened(release), _listed(claims), _listed(manuscript), max(1, jobs)
+    ).report
 
 
 def replay_game(release: Release | Source, game: str) -> GameStory:

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from verify.claims.ledger import read_ledger
+from verify.consistency.stage import check_consistency
 from verify.examination import Examination, examine
+from verify.manuscript.comparison import compare_manuscript
+from verify.manuscript.text import read_manuscript
 from verify.progress import Progress, no_progress
 from verify.release import Release
 from verify.report import Report
@@ -16,8 +19,21 @@ class Checked(NamedTuple):
 
 
 def check_release(
-    release: Release, claims: Sequence[str] = (), jobs: int = 1, progress: Progress = no_progress
+    release: Release,
+    claims: Sequence[str] = (),
+    manuscripts: Sequence[str] = (),
+    jobs: int | None = 1,
+    progress: Progress = no_progress,
 ) -> Checked:
     ledger = read_ledger(release, claims)
+    texts = [read_manuscript(file) for file in manuscripts]
     examination = examine(release, jobs=jobs, progress=progress)
-    return Checked(examination.report(ledger, ledger.claims), examination)
+    report = examination.report(ledger, ledger.claims)
+    consistency = check_consistency(report.cells, release.design)
+    report.relations = consistency.tested
+    report.findings += consistency.findings
+    report.notes += consistency.notes
+    if texts:
+        report.manuscript, notes = compare_manuscript(ledger.claims, texts)
+        report.notes += notes
+    return Checked(report, examination)

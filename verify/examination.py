@@ -7,10 +7,14 @@ from dataclasses import dataclass
 from recipes.calculator import Calculator
 from verify.claims.cell import Cell
 from verify.claims.claim import Claim
+from verify.claims.findings import claim_findings, claim_notes
 from verify.claims.ledger import Ledger
 from verify.claims.table import CLAIMS
-from verify.claims.verdicts import calculator_for, claim_findings, claim_notes, judge_claims
+from verify.claims.verdicts import calculator_for, judge_claims
 from verify.design import DESIGN
+from verify.explaining.consequence import weigh_mismatches
+from verify.explaining.rules import explain_games
+from verify.explaining.scoring import explain_cells
 from verify.files.integrity import Integrity, check_files
 from verify.files.manifest import MANIFEST
 from verify.logs.stage import Logs, check_logs
@@ -34,6 +38,10 @@ class Examination:
     def report(self, ledger: Ledger, claims: Sequence[Claim]) -> Report:
         release, integrity, logs = self.release, self.integrity, self.logs
         cells = judge_claims(claims, logs, self.calculator, self.progress)
+        self.progress("Trying other readings", 0, None)
+        explanations = explain_games(release, logs.findings, list(logs.conditions))
+        explanations += explain_cells(cells, self.calculator)
+        weigh_mismatches(cells, self.calculator)
         unread_claims = [] if CLAIMS in integrity.unusable else ledger.findings
         return Report(
             release,
@@ -51,6 +59,7 @@ class Examination:
             gaps=list(self._gaps(cells)),
             caveats=list(dict.fromkeys(filter(None, [release.design.caveat, *ledger.caveats]))),
             claim_sources=ledger.sources,
+            explanations=explanations,
             is_partial=self.is_partial,
         )
 
@@ -75,7 +84,7 @@ class Examination:
 def examine(
     release: Release,
     only: Collection[str] | None = None,
-    jobs: int = 1,
+    jobs: int | None = 1,
     progress: Progress = no_progress,
 ) -> Examination:
     """With `only`, just those conditions' files are hashed and read."""

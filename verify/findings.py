@@ -56,6 +56,9 @@ NOTE_CODES = {
     "tolerance. A spreadsheet may have dropped its trailing zeros.",
     "mapping-uncertain": "A cell marked `uncertain` would mismatch. It is left unchecked, since "
     "the fault may lie in the mapping.",
+    "relations-cut-short": "So many cells bear on one relation that not every instance was tested.",
+    "claim-not-in-manuscript": "A cell's printed number is nowhere in the manuscript's text.",
+    "number-not-claimed": "The manuscript has a decimal or a percentage that no cell covers.",
 }
 
 

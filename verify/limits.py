@@ -13,6 +13,7 @@ class Limits:
     table_bytes: int = 64 * MIB  # release.json, SHA256SUMS, claims.csv, a rules document
     files: int = 100_000
     claims: int = 100_000
+    relations: int = 200_000  # tries of one relation, since pairs of cells are quadratic
     invalid_lines: int = 1_000  # in one log, after which the rest is not read
     nesting: int = 100  # of JSON that the kit compares or shows
     rules_lines: int = 5_000  # for `rules_hunks`, since a diff is quadratic

@@ -27,7 +27,7 @@ def recompute_cells(
     names: Sequence[str],
     claims: Sequence[str],
     overrides: Mapping[str, str],
-    jobs: int = 1,
+    jobs: int | None = 1,
     progress: Progress = no_progress,
 ) -> Recomputed:
     ledger = read_ledger(release, claims)
@@ -44,7 +44,7 @@ def recompute_fields(
     recipe: str,
     of: str,
     overrides: Mapping[str, str],
-    jobs: int = 1,
+    jobs: int | None = 1,
     progress: Progress = no_progress,
 ) -> Recomputed:
     quantity = unclaimed_quantity(release, recipe, of, overrides)

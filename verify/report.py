@@ -7,6 +7,7 @@ from typing import Any
 from recipes.fields import Value
 from verify.claims.cell import VERDICTS, Cell
 from verify.design import READINGS
+from verify.explaining.explanation import Explanation
 from verify.findings import Finding
 from verify.release import Release
 from verify.version import VERSION
@@ -41,6 +42,9 @@ class Report:
     counts: Counter[str]
     gaps: list[str]  # what was not checked, each in a sentence
     caveats: list[str] = field(default_factory=list)
+    explanations: list[Explanation] = field(default_factory=list)
+    relations: Counter[str] | None = None  # instances tested, by relation; None if none was tried
+    manuscript: dict[str, Any] | None = None  # its files, and how many numbers were compared
     claim_sources: dict[str, str] = field(default_factory=dict)
     overrides: dict[str, str] = field(default_factory=dict)
     is_partial: bool = False  # only some cells were asked for
@@ -84,6 +88,9 @@ class Report:
             "basis": {
                 **{name: self.counts[name] for name in COUNTS},
                 "cells": self.cell_counts,
+                "relations": sum((self.relations or {}).values()),
+                "by_relation": dict(self.relations or {}),
+                "manuscript": self.manuscript,
                 "readings": [
                     {"reading": key, "value": value, "ruled_out": READINGS[key].ruled_out}
                     for key, value in design.readings.items()
@@ -95,6 +102,7 @@ class Report:
             },
             "gaps": self.gaps,
             "findings": [finding.to_json() for finding in self.findings],
+            "explanations": [explanation._asdict() for explanation in self.explanations],
             "notes": [note.to_json() for note in self.notes],
             "cells": [cell.to_json() for cell in self.cells],
         }

@@ -6,6 +6,7 @@ from typing import Any
 from recipes.bands import Band
 from recipes.calculator import Spread
 from recipes.fields import Value
+from recipes.quantity import Quantity
 from verify.claims.claim import Claim
 from verify.phrases import number
 
@@ -20,7 +21,19 @@ class Cell:
     reason: str | None = None  # why it is unchecked or invalid
     population: list[dict[str, Any]] = field(default_factory=list)
     band: Spread | None = None
+    provisional: Value = None  # of an unchecked cell: its value without the broken games
+    # Of a mismatch:
     explained_by: list[str] = field(default_factory=list)
+    could_be_chance: bool = False
+    last_places: float | None = None  # its size, in units of the last printed place
+    changes: list[str] = field(default_factory=list)  # "sign", "label", "ruling" or another word
+    is_within_band: bool = False
+
+    @property
+    def quantity(self) -> Quantity:
+        """Not for a `stated` or `invalid` cell."""
+        assert self.claim.quantity is not None
+        return self.claim.quantity
 
     @property
     def cell(self) -> str:
@@ -56,4 +69,9 @@ class Cell:
             "reason": self.reason,
             "population": self.population,
             "band": band,
+            "provisional": self.provisional,
+            "last_places": self.last_places,
+            "changes": self.changes,
+            "could_be_chance": self.could_be_chance,
+            "within_band": self.is_within_band,
         }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from recipes.corpus import Condition, Corpus
-from verify.design import DESIGN
+from verify.design import DESIGN, ConditionDesign
 from verify.files.integrity import Integrity
 from verify.files.text import Unreadable, read_bytes
 from verify.findings import Finding
@@ -15,10 +15,13 @@ from verify.logs.lines import read_batches
 from verify.logs.replaying import LogContext
 from verify.logs.roster import Places, Roster
 from verify.logs.rules_document import rules_fault
-from verify.logs.workers import map_in_order
+from verify.logs.workers import map_in_order, usable_cores
 from verify.phrases import count
 from verify.progress import Progress, no_progress
 from verify.release import Release
+
+_SMALL_LOGS_BYTES = 100_000
+_MOST_JOBS = 8
 
 
 @dataclass
@@ -56,7 +59,7 @@ def check_logs(
     release: Release,
     integrity: Integrity,
     names: Iterable[str],
-    jobs: int = 1,
+    jobs: int | None = 1,
     progress: Progress = no_progress,
 ) -> Logs:
     places: Places = {}
@@ -65,6 +68,7 @@ def check_logs(
     declared = [design.games for design in designs if design.logs]
     total = None if None in declared else sum(filter(None, declared))
     logs, done = Logs(), 0
+    jobs = jobs or _jobs_that_help(release, designs)
     ignored_keys: dict[str, Finding] = {}
     for examined in map_in_order(examine_batch, _batches(release, integrity, states), jobs):
         file, condition, *_ = examined.context
@@ -81,6 +85,13 @@ def check_logs(
     for state in states.values():
         _conclude(release, integrity, state, logs)
     return logs
+
+
+def _jobs_that_help(release: Release, designs: list[ConditionDesign]) -> int:
+    """One process reads and gathers for all the others, so more than a few would only wait."""
+    paths = filter(None, (release.folder.files.get(log) for each in designs for log in each.logs))
+    is_small = sum(path.stat().st_size for path in paths) < _SMALL_LOGS_BYTES
+    return 1 if is_small else min(usable_cores(), _MOST_JOBS)
 
 
 def _batches(

@@ -22,8 +22,14 @@ def cell_lines(cells: Sequence[Cell]) -> Iterator[str]:
         return
     yield ""
     rows = [
-        (c.cell, _computed(c), c.printed, c.verdict, c.reason or describe_population(c.population))
-        for c in cells
+        (
+            cell.cell,
+            _computed(cell),
+            cell.printed,
+            cell.verdict,
+            describe_standing(cell) or describe_population(cell.population),
+        )
+        for cell in cells
     ]
     yield from columns([("cell", "computed", "printed", "verdict", "population"), *rows])
     yield ""
@@ -38,6 +44,7 @@ def cell_facts(cell: Cell) -> Iterator[tuple[str, str]]:
         "printed": row.printed and row.printed + (f"  ({row.where})" if row.where else ""),
         "band": cell.band and f"{cell.describe_band()}, from other seeds",
         "why": cell.reason,
+        "provisional": cell.provisional is not None and _provisional(cell),
         "population": describe_population(cell.population),
         "quantity": quantity and describe_quantity(quantity),
         "recipe": quantity and quantity.recipe.sentence,
@@ -64,10 +71,25 @@ def claim_lines(claims: Sequence[Claim]) -> list[str]:
 def describe_quantity(quantity: Quantity) -> str:
     recipe = quantity.recipe
     about = fields_of(recipe, quantity.of.form)[quantity.field].about
-    options = " ".join(f"{key}={value}" for key, value in quantity.changed_options.items())
+    options = describe_options(quantity)
     return (
         f"{recipe.name} of {quantity.of}{options and ' with ' + options}: {quantity.field}, {about}"
     )
+
+
+def describe_options(quantity: Quantity) -> str:
+    return " ".join(f"{key}={value}" for key, value in quantity.changed_options.items())
+
+
+def describe_standing(cell: Cell) -> str:
+    """Why a cell is not a plain match or mismatch."""
+    if cell.provisional is not None:
+        return f"{cell.reason} Provisional: {_provisional(cell)}."
+    return cell.reason or (f"band {cell.describe_band()}" if cell.band else "")
+
+
+def _provisional(cell: Cell) -> str:
+    return f"{cell.show(cell.provisional)} without the broken games"
 
 
 def describe_population(population: list[dict[str, Any]]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from verify.design import READINGS
 from verify.findings import Finding
-from verify.phrases import count
+from verify.phrases import count, some
 from verify.release import Release
 from verify.report import Report
 
@@ -36,6 +36,17 @@ def stages(report: Report) -> Iterator[tuple[str, str]]:
         f"{count(n['decisions'], 'decision')}, {n['decisions_without_belief']:,} with no belief",
     )
     yield "Cells", ", ".join(f"{n:,} {verdict}" for verdict, n in report.cell_counts.items())
+    if report.relations is not None:
+        failed = sum(finding.code == "claim-inconsistent" for finding in report.findings)
+        tested = count(report.relations.total(), "relation")
+        yield "Relations", f"{tested} among the printed numbers tested, {failed:,} failing"
+    if read := report.manuscript:
+        yield (
+            "Manuscript",
+            f"{read['cells_found']:,} of {count(read['cells'], 'numeric cell')} found in "
+            f"{some(read['files'])}; {read['numbers_unclaimed']:,} of its "
+            f"{read['numbers']:,} distinct decimals and percentages have no cell",
+        )
 
 
 def qualifications(report: Report) -> Iterator[tuple[str, str]]:

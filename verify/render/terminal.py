@@ -7,18 +7,20 @@ from verify.findings import Finding
 from verify.phrases import count
 from verify.release import Release
 from verify.render import summary
+from verify.render.cells import describe_standing
 from verify.render.text import bold, colored, columns, shown
 from verify.report import Report
 
 EXAMPLES = 3
+# These lists are what --manuscript is asked for.
+MANUSCRIPT_EXAMPLES = {"claim-not-in-manuscript": 40, "number-not-claimed": 40}
 
 
 def report_lines(report: Report, verbose: bool) -> Iterator[str]:
     yield from heading(report.release)
     yield ""
     yield from basis_lines(report)
-    if verbose:
-        yield from _cells_to_watch(report)
+    yield from _cells_to_watch(report, verbose)
     yield from closing_lines(report, verbose)
 
 
@@ -52,6 +54,9 @@ def closing_lines(report: Report, verbose: bool) -> Iterator[str]:
     release, claims = report.release, report.claims_arguments
     yield from finding_lines(report.findings, release, claims, None if verbose else EXAMPLES)
     yield from finding_lines(report.notes, release, claims, None if verbose else EXAMPLES, "note: ")
+    for explanation in report.explanations:
+        yield ""
+        yield f"{bold('Why:')} {explanation.message}"
     yield ""
     if report.fields and not report.findings:
         yield "Computed from the logs. No printed number was compared, so nothing is verified."
@@ -76,23 +81,27 @@ def finding_lines(
         by_code.setdefault(finding.code, []).append(finding)
     for code, group in by_code.items():
         yield ""
-        for finding in group[:examples]:
+        most = examples and MANUSCRIPT_EXAMPLES.get(code, examples)
+        for finding in group[:most]:
             label = colored("unchecked" if prefix else "failed", prefix + code)
             yield f"{label}  {shown(summary.place_of(finding))}".rstrip()
             yield f"  {shown(finding.message)}"
             if not prefix and (command := summary.command_for(finding, release, claims)):
                 yield f"  See it: {shown(command)}"
-        if examples is not None and len(group) > examples:
-            yield f"… and {len(group) - examples:,} more {code}; -v lists them all."
+        if most is not None and len(group) > most:
+            yield f"… and {len(group) - most:,} more {code}; -v lists them all."
 
 
-def _cells_to_watch(report: Report) -> Iterator[str]:
+def _cells_to_watch(report: Report, verbose: bool) -> Iterator[str]:
     """Those that neither match nor have a finding of their own."""
+    cells = [cell for cell in report.cells if cell.verdict in ("unchecked", "compatible")]
+    listed = cells if verbose else [c for c in cells if c.band or c.provisional is not None]
     rows = [
-        (cell.cell, cell.verdict, cell.printed, cell.reason or f"band {cell.describe_band()}")
-        for cell in report.cells
-        if cell.verdict in ("unchecked", "compatible")
+        (cell.cell, cell.verdict, cell.printed, describe_standing(cell))
+        for cell in listed[: None if verbose else EXAMPLES]
     ]
     if rows:
         yield ""
         yield from columns([("cell", "verdict", "printed", "why"), *rows])
+        if len(cells) > len(rows):
+            yield f"… and {len(cells) - len(rows):,} more such cells; -v lists them all."

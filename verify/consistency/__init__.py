@@ -1,0 +1,1 @@
+"""Printed numbers against each other. Read it beside docs/consistency.md. It needs no logs."""

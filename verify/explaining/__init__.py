@@ -1,0 +1,1 @@
+"""Why a number differs, and how firm it is. Nothing here changes a verdict."""

@@ -1,0 +1,1 @@
+"""The claims against the text that they were taken from."""

@@ -1,0 +1,86 @@
+"""Traces and sensitivities in the terminal, and the rows behind a cell as CSV."""
+
+from collections.abc import Iterator, Sequence
+
+from recipes.quantity import Quantity
+from replay.board import SQUARE_NAMES
+from verify.explaining.evidence import Influence, Part, traced
+from verify.explaining.sensitivity import Variant
+from verify.phrases import number
+from verify.release import Release
+from verify.render.cells import describe_options
+from verify.render.spreadsheet import write_csv
+from verify.render.text import bold, columns
+
+
+def trace_lines(
+    title: str, quantity: Quantity, games: Sequence[Influence], release: Release, most: int | None
+) -> Iterator[str]:
+    yield ""
+    field = traced(quantity).field
+    yield f"{bold(title)}: each game's contribution, which is {field} minus {field} without it"
+    rows = [
+        (
+            each.game,
+            each.rows,
+            "all of it" if each.contribution is None else f"{each.contribution:+.4g}",
+            number(each.without),
+            release.command("replay", each.game, *["--ply", each.ply] * bool(each.ply)),
+        )
+        for each in games[:most]
+    ]
+    yield from columns([("game", "rows", "contribution", "without", "see it"), *rows], "  ")
+    if len(games) > len(rows):
+        yield f"  … and {len(games) - len(rows):,} more; -v lists them all."
+
+
+def sensitivity_lines(title: str, quantity: Quantity, variants: Sequence[Variant]) -> Iterator[str]:
+    yield ""
+    yield f"{bold(title)}: under other cutoffs and readings"
+    has_interval = any(each.lo is not None for each in variants)
+    header = ("change", quantity.field, *("95% interval", "label") * has_interval, "")
+    rows = []
+    for each in variants:
+        interval = (
+            "" if each.lo is None else f"[{number(each.lo)}, {number(each.hi)}]",
+            each.label,
+        )
+        remarks = [
+            "the label changes" * (each.label != variants[0].label),
+            "the paper rules it out" * each.ruled_out,
+        ]
+        remark = "; ".join(filter(None, remarks))
+        rows.append((each.change or "none", number(each.value), *interval * has_interval, remark))
+    yield from columns([header, *rows], "  ")
+
+
+def events_csv(parts: Sequence[Part], is_provisional: bool) -> str:
+    """`of` and `options` tell the parts apart. A part that several fields share stands once."""
+    names = [name for name in parts[0].rows.columns if name != "game"]
+    mark = ["provisional"] * is_provisional
+
+    def rows() -> Iterator[Sequence[object]]:
+        yield ["of", "options", "condition", "game", *names, *mark]
+        for part in {each.quantity.with_field(""): each for each in parts}.values():
+            label = str(part.quantity.of), describe_options(part.quantity)
+            values = [_column(part, name) for name in names]
+            for game, *row in zip(part.rows["game"].tolist(), *values, strict=True):
+                yield [*label, *part.games[game], *row, *[1] * is_provisional]
+
+    return write_csv(rows())
+
+
+def events_lines(file: str, parts: Sequence[Part]) -> Iterator[str]:
+    yield ""
+    yield f"The rows are in {bold(file)}. From them:"
+    for quantity in dict.fromkeys(part.quantity for part in parts):
+        formula = quantity.recipe.fields[quantity.field].formula
+        options = describe_options(quantity)
+        yield f"  {quantity.field} of {quantity.of}{options and ' with ' + options} is {formula}"
+
+
+def _column(part: Part, name: str) -> list[object]:
+    column = part.rows[name]
+    if name == "square":
+        return [SQUARE_NAMES[square] for square in column.tolist()]
+    return list((column.astype(int) if column.dtype == bool else column).tolist())
