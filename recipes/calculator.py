@@ -19,7 +19,6 @@ from recipes.bootstrap import (
 from recipes.combination import combine, extreme
 from recipes.corpus import Condition
 from recipes.fields import INTERVAL_FIELDS, Mean, Value, classify
-from recipes.options import SCORING_READINGS
 from recipes.quantity import Quantity
 from recipes.recipe import PairRecipe, RowRecipe
 from recipes.rows import Rows
@@ -118,10 +117,7 @@ class Calculator:
 
 
 def _key(quantity: Quantity) -> Quantity:
-    """Without the field, and without readings that cannot change the recipe."""
-    recipe, of, settings, _ = quantity
-    active = [s for s in settings if s[0] in recipe.readings or s[0] not in SCORING_READINGS]
-    return Quantity(recipe, of, tuple(active), "")
+    return quantity.without_idle_readings().with_field("")
 
 
 def _interval_keys(quantity: Quantity) -> list[Quantity]:

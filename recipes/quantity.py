@@ -61,6 +61,11 @@ class Quantity(NamedTuple):
     def without_piece_bounds(self) -> "Quantity":
         return self.with_options(**{key: bound.default for key, bound in PIECE_BOUNDS.items()})
 
+    def without_idle_readings(self) -> "Quantity":
+        """As a key only: those that cannot change the recipe are dropped."""
+        idle = READING_OPTIONS.keys() - self.recipe.readings
+        return self._replace(settings=tuple(each for each in self.settings if each[0] not in idle))
+
     def of_pool(self, pool: Pool) -> "Quantity":
         return self._replace(of=Of("pool", (pool,)))
 

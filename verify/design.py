@@ -65,6 +65,7 @@ class Design:
     replicates: int | None
     readings: dict[str, str]  # only those that are not the default
     conditions: dict[str, ConditionDesign]
+    sources: dict[str, str]  # the files that the logs were converted from, with their SHA-256
     notes: tuple[Finding, ...]
 
     @cached_property
@@ -110,6 +111,7 @@ def parse_design(document: Any) -> Design:
             if value not in (None, READINGS[key].default)
         },
         conditions={name: _condition(name, each) for name, each in document["conditions"].items()},
+        sources=_sources(document.get("converted_from")),
         notes=tuple(_ignored_keys(document)),
     )
 
@@ -131,6 +133,12 @@ def _condition(name: str, declared: dict[str, Any]) -> ConditionDesign:
         rules=None if rules is None else inner_name(rules) or rules,
         revisions=declared.get("revisions"),
     )
+
+
+def _sources(recorded: Any) -> dict[str, str]:
+    """The format lets any key hold anything, so another shape is ignored and not refused."""
+    entries = recorded.items() if isinstance(recorded, dict) else ()
+    return {name: digest for name, digest in entries if isinstance(digest, str)}
 
 
 def _whole(number: float | None) -> int | None:

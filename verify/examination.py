@@ -17,6 +17,7 @@ from verify.explaining.rules import explain_games
 from verify.explaining.scoring import explain_cells
 from verify.files.integrity import Integrity, check_files
 from verify.files.manifest import MANIFEST
+from verify.findings import Finding
 from verify.logs.stage import Logs, check_logs
 from verify.phrases import count, some
 from verify.progress import Progress, no_progress
@@ -35,6 +36,11 @@ class Examination:
     is_partial: bool
     progress: Progress
 
+    @property
+    def findings(self) -> list[Finding]:
+        """Of the files and the logs."""
+        return self.integrity.findings + self.logs.findings
+
     def report(self, ledger: Ledger, claims: Sequence[Claim]) -> Report:
         release, integrity, logs = self.release, self.integrity, self.logs
         cells = judge_claims(claims, logs, self.calculator, self.progress)
@@ -45,7 +51,7 @@ class Examination:
         unread_claims = [] if CLAIMS in integrity.unusable else ledger.findings
         return Report(
             release,
-            findings=integrity.findings + logs.findings + unread_claims + claim_findings(cells),
+            findings=self.findings + unread_claims + claim_findings(cells),
             notes=[
                 *release.notes,
                 *release.design.notes,

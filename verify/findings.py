@@ -1,5 +1,6 @@
 """A finding: a fault of the release, with a code and a place. A note has the same shape."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,3 +83,10 @@ class Finding:
         return {key: getattr(self, key) for key in always} | {
             key: value for key, value in where_given.items() if value
         }
+
+
+def by_code(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(finding.code, []).append(finding)
+    return groups

@@ -96,6 +96,7 @@ class Report:
                     for key, value in design.readings.items()
                 ],
                 "caveats": self.caveats,
+                "converted_from": design.sources,
                 "claims": self.claim_sources,
                 "set": self.overrides,
                 "partial": self.is_partial,

@@ -17,6 +17,7 @@ from verify.cli.options import (
     takes_release,
     verbose_option,
 )
+from verify.files.output import write_whole
 
 if TYPE_CHECKING:
     from verify.release import Release
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="Hold the claims against this text, Markdown, LaTeX or PDF. Repeats.",
 )
+@click.option("--html", type=OUTPUT, metavar="FILE", help="Also write the report as one page.")
 @jobs_option
 @json_option
 @verbose_option
@@ -39,6 +41,7 @@ def check(
     release: Release,
     claims: tuple[str, ...],
     manuscripts: tuple[str, ...],
+    html: Path | None,
     jobs: int | None,
     as_json: bool,
     verbose: bool,
@@ -47,8 +50,14 @@ def check(
     from verify.checking import check_release
     from verify.render.terminal import report_lines
 
+    if html:
+        release.guard_output(html)
     with progress_bar() as progress:
-        report = check_release(release, claims, manuscripts, jobs, progress).report
+        report, examination = check_release(release, claims, manuscripts, jobs, progress)
+        if html:
+            from verify.render.page import report_page
+
+            write_whole(html, report_page(report, examination))
     if as_json:
         print_json(report.to_json())
     else:
@@ -62,7 +71,12 @@ def check(
 @click.option("--ply", type=int, metavar="N", help="Draw the board before this ply.")
 @json_option
 @click.option("--pgn", is_flag=True, help="Print PGN.")
-def replay(release: Release, game: str, ply: int | None, as_json: bool, pgn: bool) -> int:
+@click.option(
+    "--html", type=OUTPUT, metavar="FILE", help="Also write a page that steps through it."
+)
+def replay(
+    release: Release, game: str, ply: int | None, as_json: bool, pgn: bool, html: Path | None
+) -> int:
     """Show one game ply by ply: moves, Regents, beliefs and their scores."""
     from verify.render.game import game_lines
     from verify.render.pgn import write_pgn
@@ -72,6 +86,11 @@ def replay(release: Release, game: str, ply: int | None, as_json: bool, pgn: boo
         raise click.UsageError("Give --json or --pgn, not both.")
     story = find_game(release, game)
     story.require_ply(ply)
+    if html:
+        from verify.render.page import game_page
+
+        release.guard_output(html)
+        write_whole(html, game_page(story, ply))
     if as_json:
         print_json(story.to_json())
     elif pgn:
@@ -110,7 +129,6 @@ def recompute(
 ) -> int:
     """Recompute named cells. A prefix such as table1 takes all the cells under it."""
     from verify.explaining.inquiry import inquire
-    from verify.files.output import write_whole
     from verify.recomputing import recompute_cells, recompute_fields
     from verify.render.evidence import events_csv
     from verify.render.recomputed import recomputed_lines

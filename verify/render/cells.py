@@ -24,7 +24,7 @@ def cell_lines(cells: Sequence[Cell]) -> Iterator[str]:
     rows = [
         (
             cell.cell,
-            _computed(cell),
+            describe_computed(cell),
             cell.printed,
             cell.verdict,
             describe_standing(cell) or describe_population(cell.population),
@@ -40,7 +40,7 @@ def cell_lines(cells: Sequence[Cell]) -> Iterator[str]:
 def cell_facts(cell: Cell) -> Iterator[tuple[str, str]]:
     row, quantity = cell.claim.row, cell.claim.quantity
     facts = {
-        "computed": _computed(cell),
+        "computed": describe_computed(cell),
         "printed": row.printed and row.printed + (f"  ({row.where})" if row.where else ""),
         "band": cell.band and f"{cell.describe_band()}, from other seeds",
         "why": cell.reason,
@@ -100,5 +100,5 @@ def describe_population(population: list[dict[str, Any]]) -> str:
     )
 
 
-def _computed(cell: Cell) -> str:
+def describe_computed(cell: Cell) -> str:
     return cell.show(cell.computed) if cell.population else ""

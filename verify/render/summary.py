@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from verify.design import READINGS
+from verify.examination import Examination
 from verify.findings import Finding
-from verify.phrases import count, some
+from verify.phrases import clip, count, some
 from verify.release import Release
 from verify.report import Report
 
@@ -60,6 +61,9 @@ def qualifications(report: Report) -> Iterator[tuple[str, str]]:
         yield "Set", f"{key}={value}, by hand, in place of what the claim or the default says"
     for source, digest in report.claim_sources.items():
         yield "Claims", f"from {source} (SHA-256 {digest[:16]}…), in place of the release's own"
+    if sources := report.release.design.sources:
+        listed = some((f"{name} (SHA-256 {digest[:16]}…)" for name, digest in sources.items()), 3)
+        yield "Converted", f"from {listed}, as release.json records; the kit has not seen them"
     for caveat in report.caveats:
         yield "Caveat", caveat
 
@@ -76,6 +80,20 @@ def conclusion(report: Report) -> str:
         parts.append(f"{cells['stated']:,} more only stated (no log can give them)")
     scope = " This covers the chosen cells and their logs only." if report.is_partial else ""
     return "; ".join(parts) + "." + scope
+
+
+def provenance(examination: Examination) -> str:
+    """What a table or a figure must say of itself, since it travels alone."""
+    release = examination.release
+    name, sentences = clip(release.design.name, 60), [SIMULATED] * release.design.simulated
+    sentences.append(f"Release {name}, fingerprint {(release.fingerprint or 'none')[:12]}.")
+    if not examination.logs.conditions:
+        sentences.append("It has no logs, so nothing is computed.")
+    if readings := release.design.readings:
+        sentences.append(f"Readings: {' '.join(map('='.join, readings.items()))}.")
+    if faults := examination.findings:
+        sentences.append(f"Its check fails, with {count(len(faults), 'finding')} in files or logs.")
+    return " ".join(sentences)
 
 
 def how_to_supply_logs(release: Release) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from verify.findings import Finding
+from verify.findings import Finding, by_code
 from verify.phrases import count
 from verify.release import Release
 from verify.render import summary
@@ -76,10 +76,7 @@ def finding_lines(
     examples: int | None,
     prefix: str = "",
 ) -> Iterator[str]:
-    by_code: dict[str, list[Finding]] = {}
-    for finding in findings:
-        by_code.setdefault(finding.code, []).append(finding)
-    for code, group in by_code.items():
+    for code, group in by_code(findings).items():
         yield ""
         most = examples and MANUSCRIPT_EXAMPLES.get(code, examples)
         for finding in group[:most]:

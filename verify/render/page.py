@@ -1,0 +1,136 @@
+"""The report, and one game, as self-contained pages. Jinja escapes whatever a release says."""
+
+import base64
+import hashlib
+from collections.abc import Iterator, Mapping
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from verify.claims.cell import Cell
+from verify.claims.findings import describe_mismatch
+from verify.examination import Examination
+from verify.exhibits.study import Study
+from verify.findings import FINDING_CODES, NOTE_CODES, Finding, by_code
+from verify.phrases import quote
+from verify.release import Release
+from verify.render import summary
+from verify.render.cells import cell_facts, describe_computed
+from verify.render.text import shown
+from verify.render.viewer import MOST_GAMES, failing_games, viewer_data
+from verify.report import Report
+from verify.version import VERSION
+from verify.viewing.story import GameStory
+
+MOST_FINDINGS = 200  # of one code
+MOST_SOURCES = 2_000
+
+# No verdict is told by colour alone.
+_SIGNS = {
+    **dict.fromkeys(("verified", "match"), "✓"),
+    **dict.fromkeys(("failed", "mismatch"), "✗"),
+    **dict.fromkeys(("incomplete", "unchecked"), "?"),
+    **{"compatible": "≈", "stated": "•", "invalid": "!"},
+}
+
+
+def report_page(report: Report, examination: Examination) -> str:
+    from verify.exhibits.figures import draw_figures
+
+    release, claims = report.release, report.claims_arguments
+    study = Study(examination, [cell.claim for cell in report.cells])
+    games = failing_games(report)
+    game_links = {place: index for index, place in enumerate(games)}
+    cell_links = {cell.cell: index for index, cell in reversed(list(enumerate(report.cells)))}
+
+    def link(finding: Finding) -> str | None:
+        if (index := game_links.get((finding.file, finding.line))) is not None and finding.game:
+            return f"#game-{index + 1}-ply-{finding.ply or 'end'}"
+        return f"#cell-{cell_links[finding.cell] + 1}" if finding.cell in cell_links else None
+
+    def facts(cell: Cell) -> Iterator[tuple[str, str]]:
+        if cell.verdict == "mismatch":
+            yield "explanation", describe_mismatch(cell)
+        yield from (fact for fact in cell_facts(cell) if fact[0] not in ("computed", "printed"))
+        if cell.claim.row.where:
+            yield "in the paper", cell.claim.row.where
+
+    return _render(
+        "report.html",
+        ["viewer.js", "cells.js"],
+        release,
+        report=report,
+        summary=summary,
+        findings=by_code(report.findings),
+        notes=by_code(report.notes),
+        meanings=FINDING_CODES | NOTE_CODES,
+        most_findings=MOST_FINDINGS,
+        most_sources=MOST_SOURCES,
+        link=link,
+        command=lambda finding: summary.command_for(finding, release, claims),
+        recompute=lambda cell: release.command("recompute", cell.cell, *claims),
+        facts=facts,
+        computed=_in_printed_unit,
+        coordinates={name: _coordinates(study.config(name)) for name in study.designs},
+        figures=[
+            (each.title, base64.b64encode(each.content).decode())
+            for each in draw_figures(study, "svg")
+        ],
+        games=list(games.values()),
+        failing=len({(each.file, each.line) for each in report.findings if each.game}),
+        most_games=MOST_GAMES,
+    )
+
+
+def game_page(story: GameStory, ply: int | None) -> str:
+    opens_at = ply or next((finding.ply for finding in story.findings if finding.ply), 1)
+    games = [viewer_data(story, story.findings) | {"opensAt": opens_at}]
+    return _render("game.html", ["viewer.js"], story.release, story=story, games=games)
+
+
+def _in_printed_unit(cell: Cell) -> str:
+    number = cell.claim.number
+    if number and number.is_hundredths and isinstance(cell.computed, float):
+        return cell.show(100 * cell.computed) + ("%" if "%" in cell.printed else "pp")
+    return describe_computed(cell)
+
+
+def _coordinates(config: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The paper's four (§9), each as lines of text."""
+
+    def lines(value: Any) -> list[str]:
+        if isinstance(value, dict):
+            return [f"{key}: {text(each)}" for key, each in value.items()]
+        return [] if value is None else [text(value)]
+
+    def text(value: Any) -> str:
+        return value if isinstance(value, str) else quote(value)
+
+    keys = ("identifier", "serving_period", "instrument", "inference")
+    return {key.replace("_", " "): lines(config.get(key)) for key in keys}
+
+
+def _render(template: str, scripts: list[str], release: Release, **values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("verify.render"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: value if isinstance(value, Markup) else shown(value),
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    folder = files("verify.render") / "templates"
+    script = "".join((folder / name).read_text(encoding="utf-8") for name in scripts)
+    return environment.get_template(template).render(
+        release=release,
+        version=VERSION,
+        signs=_SIGNS,
+        simulated=summary.SIMULATED,
+        script=Markup(script),
+        # The page's policy lets only this script run, and lets nothing be fetched.
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **values,
+    )

@@ -1,0 +1,134 @@
+"""Tables as Markdown, LaTeX, CSV or a claims.csv."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from verify.claims.table import COLUMNS
+from verify.exhibits.study import Study
+from verify.exhibits.table import Entry, Table, as_printed
+from verify.render.spreadsheet import write_csv
+from verify.render.summary import provenance
+from verify.render.text import shown
+
+NO_LOGS = "n/a"
+
+_LATEX = {
+    **{mark: "\\" + mark for mark in "#$%&_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}"},
+    **{"−": "$-$", "×": r"$\times$", "≥": r"$\geq$", "§": r"\S{}"},
+}
+
+
+def write_tables(study: Study, tables: Sequence[Table], form: str, blank: bool) -> str:
+    if not blank:
+        study.prepare(entry.quantity for table in tables for entry in table.entries)
+    if form == "claims":
+        return write_csv([COLUMNS, *claim_rows(study, tables, blank)])
+    write = {"markdown": _markdown, "latex": _latex, "csv": _csv}[form]
+    return "\n".join(write(study, table) for table in tables)
+
+
+def claim_rows(study: Study, tables: Sequence[Table], blank: bool) -> Iterator[Sequence[str]]:
+    """A value that is undefined is no claim. One with no logs is left blank."""
+    note = "From simulated games." * (study.release.design.simulated and not blank)
+    for table in tables:
+        mapping = "uncertain" * (blank and table.is_reconstruction)
+        for cell, quantity, options in table.entries:
+            printed = ""
+            if not blank and study.has_logs_for(quantity):
+                if (value := study.computed(quantity)) is None:
+                    continue
+                printed = as_printed(quantity, value)
+            what = quantity.recipe.name, str(quantity.of), options, quantity.field
+            yield cell, *what, printed, table.where, mapping, note
+
+
+def _text(study: Study, entry: Entry | None) -> str:
+    if entry is None:
+        return ""
+    if not study.has_logs_for(entry.quantity):
+        return NO_LOGS
+    return as_printed(entry.quantity, study.computed(entry.quantity))
+
+
+def _typeset(study: Study, table: Table) -> list[list[str]]:
+    """The header and the rows, with each pair of bounds in one column and a real minus sign."""
+    rows = [[*table.stubs]] + [[*stubs] for stubs, _ in table.rows]
+    for index, column in enumerate(table.columns):
+        texts = [re.sub("^-", "−", _text(study, entries[index])) for _, entries in table.rows]
+        if column.field == "hi":
+            for row, hi in zip(rows[1:], texts, strict=True):
+                row[-1] = f"[{row[-1]}, {hi}]" if hi.startswith(("+", "−")) else hi
+        elif any(texts):
+            heading = {"lo": "95% interval", "label": "label"}.get(column.field, column.heading)
+            for row, text in zip(rows, [heading, *texts], strict=True):
+                row.append(text)
+    return rows
+
+
+def _caption(study: Study, table: Table) -> str:
+    lacks_logs = not all(study.has_logs_for(entry.quantity) for entry in table.entries)
+    is_own = any(entry.quantity.is_resampled for entry in table.entries) and not (
+        lacks_logs or study.examination.calculator.bootstrap.is_seeded
+    )
+    sentences = [
+        table.note,
+        f"{NO_LOGS}: the logs are unpublished, missing or broken." * lacks_logs,
+        "The release declares no seed, so the intervals are the kit's own." * is_own,
+        provenance(study.examination),
+    ]
+    return shown(" ".join(filter(None, sentences)))
+
+
+def _markdown(study: Study, table: Table) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\`*_<>|&$~]|\](?=[(\[:])", r"\\\g<0>", text)
+
+    header, *body = rows = [list(map(escaped, row)) for row in _typeset(study, table)]
+    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
+    is_text = [index < len(table.stubs) for index in range(len(header))]
+
+    def line(row: list[str]) -> str:
+        padded = zip(row, widths, is_text, strict=True)
+        return "| " + " | ".join(t.ljust(w) if left else t.rjust(w) for t, w, left in padded) + " |"
+
+    rule = ["-" * (w - 1) + ("-" if left else ":") for w, left in zip(widths, is_text, strict=True)]
+    lines = [f"## {table.title} ({table.where})", "", *map(line, [header, rule, *body]), ""]
+    return "\n".join([*lines, escaped(_caption(study, table)), ""])
+
+
+def _latex(study: Study, table: Table) -> str:
+    """It needs no package. Other characters than ASCII are spelled out, for any engine."""
+
+    def escaped(text: str) -> str:
+        spelled = (each if each in _LATEX or each.isascii() else ascii(each)[1:-1] for each in text)
+        return "".join(_LATEX.get(each, each) for each in "".join(spelled))
+
+    header, *body = rows = _typeset(study, table)
+    header_line, *lines = [" & ".join(map(escaped, row)) + r" \\" for row in rows]
+    alignment = "l" * len(table.stubs) + "r" * (len(header) - len(table.stubs))
+    caption = escaped(f"{table.title} ({table.where}). {_caption(study, table)}")
+    size = r"\scriptsize" if len(header) > 7 or len(body) > 30 else r"\small"
+    return "\n".join(
+        [
+            rf"\begin{{table}}[htbp]\centering{size}\setlength{{\tabcolsep}}{{3pt}}",
+            rf"\caption{{{caption}}}",
+            rf"\begin{{tabular}}{{{alignment}}}",
+            *(r"\hline", header_line, r"\hline", *lines, r"\hline"),
+            r"\end{tabular}",
+            r"\end{table}",
+            "",
+        ]
+    )
+
+
+def _csv(study: Study, table: Table) -> str:
+    """At full precision, in natural units. What is undefined or has no logs is empty."""
+    is_simulated = study.release.design.simulated
+    headings = [column.heading for column in table.columns]
+    rows: list[Sequence[object]] = [["table", *table.stubs, *headings, *["data"] * is_simulated]]
+    for stubs, entries in table.rows:
+        values = [entry and study.computed(entry.quantity) for entry in entries]
+        rows.append([table.title, *stubs, *values, *["simulated"] * is_simulated])
+    return write_csv(rows)
