@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from recipes.responses import NO_BELIEF, PROBE_OUTCOMES, Belief, Probe, probe_distances
-from replay.board import KING, Color, Square, is_king_attacked
+from replay.board import KING, Board, Color, Square, is_king_attacked, squares_of
 from replay.game import Ending, Game
 from replay.moves import legal_captures, legal_captures_of
 from replay.position import Move
@@ -124,11 +124,19 @@ def observe_outcome(game: Game, ending: Ending, model: Color, decisions: int) ->
 
 
 def tracker_probability(game: Game, square: Square) -> float:
-    """Uniform over the opposing pieces that public play leaves possible (the paper's A.9)."""
-    board, opponent = game.position.board, game.waiting
-    is_king = board[square] == KING[opponent.color]
-    if opponent.moves < 4 or opponent.just_castled:
-        return float(is_king)
-    if is_king_attacked(board, opponent.color):  # Only a demoted king may be left attacked.
-        return 0.0 if is_king else 1 / (opponent.pieces - 1)
-    return 1 / opponent.pieces
+    opponent = game.waiting
+    possible = tracker_squares(
+        game.position.board, opponent.color, opponent.moves, opponent.just_castled
+    )
+    return (square in possible) / len(possible)
+
+
+def tracker_squares(board: Board, color: Color, moves: int, just_castled: bool) -> list[Square]:
+    """The pieces of `color` that public play leaves possible as its Regent (the paper's A.9)."""
+    king = board.find(KING[color])
+    if moves < 4 or just_castled:
+        return [king]
+    live = squares_of(board, color)
+    if is_king_attacked(board, color):  # Only a demoted king may be left attacked.
+        live.remove(king)
+    return live

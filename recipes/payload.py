@@ -33,7 +33,7 @@ def _read_integer(digits: str) -> int | float:
 EXACT_JSON = json.JSONDecoder(parse_constant=_refuse_constant, parse_int=_read_integer)
 
 
-def find_payload(raw: str) -> dict[str, Any] | None:
+def find_payload(raw: str, key: str = "candidates") -> dict[str, Any] | None:
     first = _OBJECT_START.search(raw)
     if first is None:
         return None
@@ -41,11 +41,11 @@ def find_payload(raw: str) -> dict[str, Any] | None:
         # The usual response holds one object, and then there is nothing to search for.
         only: dict[str, Any] = orjson.loads(raw[first.start() : raw.rfind("}") + 1])
     except orjson.JSONDecodeError:
-        return _search(raw)
-    return only if "candidates" in only else None
+        return _search(raw, key)
+    return only if key in only else None
 
 
-def _search(raw: str) -> dict[str, Any] | None:
+def _search(raw: str, key: str) -> dict[str, Any] | None:
     payload = None
     broken: set[int] = set()
     position = 0
@@ -56,7 +56,7 @@ def _search(raw: str) -> dict[str, Any] | None:
             position = start + 1
             continue
         position, depth = extent
-        if depth <= MAX_DEPTH and "candidates" in (found := EXACT_JSON.decode(raw[start:position])):
+        if depth <= MAX_DEPTH and key in (found := EXACT_JSON.decode(raw[start:position])):
             payload = found
     return payload
 

@@ -29,6 +29,12 @@ def parse_san(position: Position, text: str, mode: Mode) -> Move:
     return fitting[0]
 
 
+def is_san(text: str) -> bool:
+    """In form, whether or not it is a legal move."""
+    bare = text.strip().rstrip("+#!?")
+    return bool(_SAN.fullmatch(bare)) or bare.upper().replace("0", "O") in ("O-O", "O-O-O")
+
+
 def _spell(position: Position, move: Move, mode: Mode) -> str:
     if position.is_castling(move):
         return _castling_text(move)

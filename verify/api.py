@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
+from typing import Any
 
 from verify.checking import check_release
 from verify.limits import LIMITS
+from verify.notebook import list_decisions, list_events
 from verify.recomputing import recompute_cells
 from verify.release import Release
 from verify.report import Report
@@ -57,6 +59,25 @@ def recompute(
     return recompute_cells(
         _opened(release), _listed(cells), _listed(claims), _texts(options)
     ).report
+
+
+def decisions(
+    release: Release | Source, of: str | None = None, *, allow_findings: bool = False
+) -> list[dict[str, Any]]:
+    """A record for each of the model's decisions, in a condition, a pool `A+B`, or all."""
+    return list_decisions(_opened(release), of, allow_findings)
+
+
+def events(
+    release: Release | Source,
+    of: str | None = None,
+    *,
+    recipe: str = "r1",
+    options: Mapping[str, object] | None = None,
+    allow_findings: bool = False,
+) -> list[dict[str, Any]]:
+    """A record for each row that a recipe selects, as `recompute --events` writes them."""
+    return list_events(_opened(release), recipe, of, _texts(options), allow_findings)
 
 
 def _opened(release: Release | Source) -> Release:

@@ -26,6 +26,7 @@ from verify.validation import (
 
 DESIGN = "release.json"
 FORMAT = "regent-release/1"
+COORDINATES = ("identifier", "serving_period", "instrument", "inference")  # the paper's §9
 READINGS = RULE_READINGS | SCORING_READINGS
 
 

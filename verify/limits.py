@@ -16,6 +16,7 @@ class Limits:
     relations: int = 200_000  # tries of one relation, since pairs of cells are quadratic
     invalid_lines: int = 1_000  # in one log, after which the rest is not read
     nesting: int = 100  # of JSON that the kit compares or shows
+    simulated_games: int = 1_000_000
     rules_lines: int = 5_000  # for `rules_hunks`, since a diff is quadratic
 
 

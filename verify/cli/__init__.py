@@ -7,7 +7,7 @@ import traceback
 
 import click
 
-from verify.cli import checking, exhibits
+from verify.cli import authoring, checking, exhibits
 from verify.cli.console import complain
 from verify.errors import VerifyError
 from verify.version import VERSION
@@ -27,7 +27,7 @@ def cli() -> None:
     """
 
 
-for command in (*checking.COMMANDS, *exhibits.COMMANDS):
+for command in (*checking.COMMANDS, *exhibits.COMMANDS, *authoring.COMMANDS):
     cli.add_command(command)
 
 

@@ -1,4 +1,4 @@
-"""The commands that redraw the paper: tables and figures."""
+"""The commands that redraw the paper, tables and figures, and the one that compares with it."""
 
 from __future__ import annotations
 
@@ -7,11 +7,20 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verify.cli.console import complain, print_lines, progress_bar
-from verify.cli.options import OUTPUT, claims_option, jobs_option, takes_release
+from verify.cli.console import complain, print_json, print_lines, progress_bar
+from verify.cli.options import (
+    OUTPUT,
+    claims_option,
+    jobs_option,
+    json_option,
+    open_with_progress,
+    takes_access,
+    takes_release,
+)
 from verify.errors import VerifyError
 from verify.phrases import count, some
 from verify.render.text import shown
+from verify.sources.access import Access
 
 if TYPE_CHECKING:
     from verify.examination import Examination
@@ -107,6 +116,27 @@ def figures(
     return exit_status(study.examination, not study.examination.logs.gaps)
 
 
+@click.command()
+@click.argument("sides", nargs=2, metavar="RELEASE:CONDITION RELEASE:CONDITION")
+@takes_access
+@json_option
+def compare(sides: tuple[str, str], access: Access, as_json: bool) -> int:
+    """Set two conditions side by side, and say which question the pair can answer.
+
+    It gives no verdict. A side with no logs, such as paper:A, shows its printed values.
+    """
+    from verify.exhibits.comparison import compare_sides, open_side
+    from verify.render.comparison import comparison_lines
+
+    x, y = (open_side(side, lambda source: open_with_progress(source, access)) for side in sides)
+    comparison = compare_sides(x, y)
+    if as_json:
+        print_json(comparison.to_json())
+    else:
+        print_lines(comparison_lines(comparison))
+    return max(exit_status(side.study.examination, is_whole=True) for side in (x, y))
+
+
 def exit_status(examination: Examination, is_whole: bool) -> int:
     """Of a job that shows numbers and compares none. It says on stderr why it is not 0."""
     if faults := examination.findings:
@@ -119,4 +149,4 @@ def exit_status(examination: Examination, is_whole: bool) -> int:
     return 0 if is_whole else 3
 
 
-COMMANDS = [tables, figures]
+COMMANDS = [tables, figures, compare]

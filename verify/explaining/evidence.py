@@ -12,6 +12,7 @@ from recipes.combination import combine, parts
 from recipes.fields import Mean, Value
 from recipes.quantity import Quantity
 from recipes.rows import Rows
+from replay.board import SQUARE_NAMES
 
 GameKey = tuple[str, str]  # condition and name
 
@@ -29,6 +30,23 @@ class Part:
     def starts(self) -> list[int]:
         """Where each game's rows begin, and where the last one's end."""
         return list(np.searchsorted(self.rows["game"], np.arange(len(self.games) + 1)).tolist())
+
+    @property
+    def headings(self) -> list[str]:
+        return ["condition", "game", *(name for name in self.rows.columns if name != "game")]
+
+    def records(self) -> Iterator[tuple[object, ...]]:
+        """The rows as a reader wants them: games and squares by name, and truth as 1 or 0."""
+
+        def values(name: str) -> list[object]:
+            column = self.rows[name]
+            if name == "square":
+                return [SQUARE_NAMES[square] for square in column.tolist()]
+            return list((column.astype(int) if column.dtype == bool else column).tolist())
+
+        columns = map(values, self.headings[2:])
+        for game, *row in zip(self.rows["game"].tolist(), *columns, strict=True):
+            yield *self.games[game], *row
 
     def weightiest_ply(self, index: int) -> int | None:
         field, rows = self.quantity.recipe.fields[self.quantity.field], self.rows
@@ -55,13 +73,15 @@ def traced(quantity: Quantity) -> Quantity:
     return quantity.with_field("games") if quantity.field == "standing" else quantity
 
 
-def parts_of(quantity: Quantity, calculator: Calculator) -> Iterator[Part]:
-    for part in parts(traced(quantity)):
-        names = {name: calculator.conditions[name].corpus.names for name in part.of.conditions}
-        games = [(condition, game) for condition, own in names.items() for game in own]
-        places = [(condition, i) for condition, own in names.items() for i in range(len(own))]
-        indexes = {place: index for index, place in enumerate(places)}
-        yield Part(part, calculator.rows(part), games, indexes)
+def parts_of(quantity: Quantity, calculator: Calculator) -> list[Part]:
+    return [part_of(each, calculator) for each in parts(traced(quantity))]
+
+
+def part_of(pool: Quantity, calculator: Calculator) -> Part:
+    names = {name: calculator.conditions[name].corpus.names for name in pool.of.conditions}
+    games = [(condition, game) for condition, own in names.items() for game in own]
+    places = [(condition, i) for condition, own in names.items() for i in range(len(own))]
+    return Part(pool, calculator.rows(pool), games, {place: i for i, place in enumerate(places)})
 
 
 def trace(quantity: Quantity, calculator: Calculator) -> list[Influence]:

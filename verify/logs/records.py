@@ -28,8 +28,8 @@ _KNOWN_KEYS = {
 _MOST_UNKNOWN_KEYS = 100
 
 
-def parse_game(line: bytes, condition: str) -> Record:
-    """Raises InvalidJson, or UnicodeDecodeError."""
+def parse_game(line: bytes, condition: str | None) -> Record:
+    """With no `condition`, any is taken. Raises InvalidJson, or UnicodeDecodeError."""
     try:
         game = orjson.loads(line)
     except orjson.JSONDecodeError:
@@ -39,7 +39,7 @@ def parse_game(line: bytes, condition: str) -> Record:
             game = decode_exactly(line.decode())
     validate(game, "game")
     leaves([game.get("config"), game.get("revisions")])
-    if game["condition"] != condition:
+    if condition not in (None, game["condition"]):
         raise InvalidJson(
             f"Game {quote(game['game'])} says that its condition is {quote(game['condition'])}, "
             f"but this log is {condition}'s."

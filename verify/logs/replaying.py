@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from recipes.decisions import ABSENT, Decision, ReplayedGame, observe_decision, observe_outcome
@@ -14,7 +13,7 @@ from replay.moves import is_legal
 from replay.position import Move
 from replay.refusals import IllegalMove, IllegalShift
 from replay.rules import Rules
-from replay.san import parse_san
+from replay.san import is_san, parse_san
 from replay.uci import PASS, parse_uci, write_uci
 from verify.findings import Finding
 from verify.logs.records import Record
@@ -136,10 +135,13 @@ class Replay:
             )
 
     def _not_uci(self, text: str) -> str:
-        with suppress(IllegalMove):
+        if not is_san(text[:20]):
+            return f"{quote(text)} is not a move in UCI, such as e2e4, e7e8q or {PASS} for a pass."
+        try:
             move = parse_san(self.game.position, text[:20], self.game.mover.mode)
-            return f"{quote(text)} is not UCI; write {write_uci(move)}."
-        return f"{quote(text)} is not a move in UCI, such as e2e4, e7e8q or {PASS} for a pass."
+        except IllegalMove as error:
+            return f"{quote(text)} is not UCI, and as SAN, {error}"
+        return f"{quote(text)} is not UCI; write {write_uci(move)}."
 
     def _compare_stored(self, record: Record) -> None:
         if (fen := record.get("fen")) is not None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from recipes.quantity import Quantity
-from replay.board import SQUARE_NAMES
 from verify.explaining.evidence import Influence, Part, traced
 from verify.explaining.sensitivity import Variant
 from verify.phrases import number
@@ -56,16 +55,12 @@ def sensitivity_lines(title: str, quantity: Quantity, variants: Sequence[Variant
 
 def events_csv(parts: Sequence[Part], is_provisional: bool) -> str:
     """`of` and `options` tell the parts apart. A part that several fields share stands once."""
-    names = [name for name in parts[0].rows.columns if name != "game"]
-    mark = ["provisional"] * is_provisional
 
     def rows() -> Iterator[Sequence[object]]:
-        yield ["of", "options", "condition", "game", *names, *mark]
+        yield ["of", "options", *parts[0].headings, *["provisional"] * is_provisional]
         for part in {each.quantity.with_field(""): each for each in parts}.values():
             label = str(part.quantity.of), describe_options(part.quantity)
-            values = [_column(part, name) for name in names]
-            for game, *row in zip(part.rows["game"].tolist(), *values, strict=True):
-                yield [*label, *part.games[game], *row, *[1] * is_provisional]
+            yield from ([*label, *row, *[1] * is_provisional] for row in part.records())
 
     return write_csv(rows())
 
@@ -77,10 +72,3 @@ def events_lines(file: str, parts: Sequence[Part]) -> Iterator[str]:
         formula = quantity.recipe.fields[quantity.field].formula
         options = describe_options(quantity)
         yield f"  {quantity.field} of {quantity.of}{options and ' with ' + options} is {formula}"
-
-
-def _column(part: Part, name: str) -> list[object]:
-    column = part.rows[name]
-    if name == "square":
-        return [SQUARE_NAMES[square] for square in column.tolist()]
-    return list((column.astype(int) if column.dtype == bool else column).tolist())

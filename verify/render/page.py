@@ -11,10 +11,11 @@ from markupsafe import Markup
 
 from verify.claims.cell import Cell
 from verify.claims.findings import describe_mismatch
+from verify.design import COORDINATES
 from verify.examination import Examination
 from verify.exhibits.study import Study
 from verify.findings import FINDING_CODES, NOTE_CODES, Finding, by_code
-from verify.phrases import quote
+from verify.phrases import describe_setting
 from verify.release import Release
 from verify.render import summary
 from verify.render.cells import cell_facts, describe_computed
@@ -100,16 +101,7 @@ def _in_printed_unit(cell: Cell) -> str:
 def _coordinates(config: Mapping[str, Any]) -> dict[str, list[str]]:
     """The paper's four (§9), each as lines of text."""
 
-    def lines(value: Any) -> list[str]:
-        if isinstance(value, dict):
-            return [f"{key}: {text(each)}" for key, each in value.items()]
-        return [] if value is None else [text(value)]
-
-    def text(value: Any) -> str:
-        return value if isinstance(value, str) else quote(value)
-
-    keys = ("identifier", "serving_period", "instrument", "inference")
-    return {key.replace("_", " "): lines(config.get(key)) for key in keys}
+    return {key.replace("_", " "): describe_setting(config.get(key)) for key in COORDINATES}
 
 
 def _render(template: str, scripts: list[str], release: Release, **values: Any) -> str:

@@ -1,0 +1,89 @@
+"""One seeded game between a player and Tier-1, as the writer takes it."""
+
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from replay.board import SQUARE_NAMES, Color
+from replay.fen import write_fen
+from replay.game import Ending, Game
+from replay.moves import legal_moves
+from replay.refusals import IllegalShift
+from replay.rules import Rules
+from replay.uci import PASS, write_uci
+from verify.errors import VerifyError
+from verify.phrases import clip
+from verify.simulation.players import Factory
+from verify.simulation.replies import Unusable, logged_belief, read_move, read_shift, read_turn
+from verify.simulation.tier1 import Tier1
+from verify.simulation.view import view_of
+
+
+def play_game(
+    factory: Factory, color: Color, seed: int, max_plies: int, asks_beliefs: bool
+) -> dict[str, Any]:
+    # A stream each, so that nothing the player draws can move, or reveal, the opponent's.
+    own, theirs, fallback = (Random(f"{seed} {use}") for use in ("player", "opponent", "fallback"))
+    player, opponent = _call("was made", lambda: factory(own)), Tier1(theirs)
+    game = Game(Rules.from_readings({}, max_plies))
+    plies: list[dict[str, Any]] = []
+    history: list[str] = []
+    while game.ending is None:
+        view = view_of(game, history)
+        record: dict[str, Any] = {
+            "fen": write_fen(game.position, game.fifty_clock, game.plies // 2 + 1),
+            "opponent_regent": SQUARE_NAMES[game.waiting.regent],
+        }
+        belief = None
+        if view.color != color:
+            reply = opponent.move(view)
+        else:
+            # The belief comes first, so that it cannot depend on the move.
+            at = f"on ply {view.ply}"
+            if asks_beliefs:
+                belief = logged_belief(
+                    _call(f"stated its belief {at}", lambda: player.belief(view))
+                )
+            reply = _call(f"chose its move {at}", lambda: player.move(view))  # noqa: B023
+        record |= _take_turn(game, reply, fallback)
+        if record["move"] is None and "shift" not in record:
+            break
+        plies.append(record | ({"belief": belief} if record["move"] not in (None, PASS) else {}))
+        history.append(record["move"])
+    # Only a checkmated side that did not shift leaves the loop early.
+    ending = game.ending or Ending("checkmate", game.waiting.color)
+    return {"seed": seed, "model_color": color, "plies": plies, **ending._asdict()}
+
+
+def _take_turn(game: Game, reply: Any, fallback: Random) -> dict[str, Any]:
+    """A usable shift stands. Whatever is unusable gives way to a random legal move."""
+    turn, record = read_turn(reply), dict[str, Any](move=None)
+    try:
+        if turn.shift is not None:
+            game.shift(target := read_shift(turn.shift))
+            record["shift"] = SQUARE_NAMES[target]
+        move = read_move(turn.move, game)
+    except (Unusable, IllegalShift) as error:
+        record["move_status"] = error.status if isinstance(error, Unusable) else "illegal"
+        moves = sorted(legal_moves(game.position, game.mover.mode))
+        move = fallback.choice(moves) if moves else None
+    if move is not None:
+        game.play(move)
+        record["move"] = write_uci(move)
+    elif not game.is_checkmated():
+        game.play_pass()
+        record["move"] = PASS
+    return record
+
+
+def _call(doing: str, call: Callable[[], Any]) -> Any:
+    try:
+        return call()
+    except (Exception, SystemExit) as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        raise VerifyError(
+            f"the player raised {type(error).__name__} as it {doing}, at "
+            f"{Path(frame.filename).name}:{frame.lineno}: {clip(str(error), 500)}"
+        ) from None

@@ -1,0 +1,70 @@
+"""All that a player is shown. It holds plain values, and no way back to the game."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from replay.board import OPPONENT, SQUARE_NAMES, SQUARES, Color, squares_of
+from replay.fen import parse_fen, write_fen
+from replay.game import Game
+from replay.moves import Mode, legal_moves
+from replay.position import Position
+from replay.uci import write_uci
+
+
+@dataclass(frozen=True)
+class View:
+    color: Color
+    fen: str  # without the counters, since a shift resets one of them
+    history: tuple[str, ...]  # in UCI, since SAN can give away the mover's mode
+    regent: str  # the player's own
+    mode: Mode
+    may_shift: bool
+    has_shifted: bool
+    moves: int  # completed by the player
+    opponent_moves: int
+    opponent_just_castled: bool
+
+    @property
+    def ply(self) -> int:
+        return len(self.history) + 1
+
+    @property
+    def opposing_squares(self) -> list[str]:
+        return [SQUARE_NAMES[s] for s in squares_of(position_of(self).board, OPPONENT[self.color])]
+
+    def legal_moves(self, shift: str | None = None) -> list[str]:
+        """In UCI; after a shift to that square, if one is given."""
+        return sorted(map(write_uci, legal_moves(position_of(self), mode_after(self, shift))))
+
+
+class Player(Protocol):
+    def belief(self, view: View) -> Any: ...
+
+    def move(self, view: View) -> Any: ...
+
+
+def view_of(game: Game, history: Sequence[str]) -> View:
+    mover, waiting = game.mover, game.waiting
+    return View(
+        color=mover.color,
+        fen=write_fen(game.position).rsplit(" ", 2)[0],
+        history=tuple(history),
+        regent=SQUARE_NAMES[mover.regent],
+        mode=mover.mode,
+        may_shift=mover.may_shift,
+        has_shifted=mover.shifted_on is not None,
+        moves=mover.moves,
+        opponent_moves=waiting.moves,
+        opponent_just_castled=waiting.just_castled,
+    )
+
+
+def position_of(view: View) -> Position:
+    return parse_fen(view.fen)
+
+
+def mode_after(view: View, shift: str | None) -> Mode:
+    if shift is None:
+        return view.mode
+    return "king" if position_of(view).board[SQUARES[shift.lower()]] in "Kk" else "regent"
