@@ -23,7 +23,7 @@ def convert_plies(plies: Iterable[Mapping[str, Any]], game: str) -> list[dict[st
     records = []
     for number, ply in enumerate(plies, start=1):
         place = f"ply {number} of game {game}"
-        record = {"ply": number} | given(ply, _KEYS["ply"], place)
+        record: dict[str, Any] = {"ply": number} | given(ply, _KEYS["ply"], place)
         if "move" not in ply:
             raise VerifyError(f"There is no `move` in {place}. A turn with none has move=None.")
         record["move"] = speller.in_uci(ply["move"], record.get("shift"))

@@ -38,7 +38,7 @@ def seal(folder: Path, archive: Path | None, force: bool) -> None:
         f"Sealed {count(len(sealed.files) - 1, 'file')}"
         + (f", packed as {archive}" if archive else ""),
         f"Fingerprint {sealed.fingerprint}",
-        f"Nothing is checked yet. Next: {shlex.join(['verify-release', 'check', str(archive or folder)])}",
+        f"Nothing is checked yet. Next: verify-release check {shlex.quote(str(archive or folder))}",
     ]
     print_lines(map(shown, lines))
 

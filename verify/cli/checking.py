@@ -1,4 +1,4 @@
-"""The reviewer's commands: check, replay, recompute, cells, fetch and explain."""
+"""The reviewer's commands: check, replay, recompute, cells, fetch, selftest and explain."""
 
 from __future__ import annotations
 
@@ -186,6 +186,34 @@ def fetch(release: Release, out: Path | None) -> int:
     return 1 if release.unexpected else 0
 
 
+@click.command(context_settings={"show_default": True})
+@takes_release
+@click.option(
+    "--faults", type=click.IntRange(1, 1_000_000), default=140, metavar="N", help="How many."
+)
+@click.option("--seed", type=int, default=0, metavar="S", help="Which ones.")
+@jobs_option
+@json_option
+@verbose_option
+def selftest(
+    release: Release, faults: int, seed: int, jobs: int | None, as_json: bool, verbose: bool
+) -> int:
+    """Plant single faults in temporary copies of a release, and count those that are caught.
+
+    It exits with 1 if a kind of fault that should always be caught goes unseen.
+    """
+    from verify.render.selftest import selftest_lines
+    from verify.selftest.trials import run_selftest
+
+    with progress_bar() as progress:
+        result = run_selftest(release, faults, seed, jobs, progress)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        print_lines(selftest_lines(result, verbose))
+    return result.exit_code
+
+
 @click.command()
 @click.argument("topic", required=False)
 def explain(topic: str | None) -> None:
@@ -195,4 +223,4 @@ def explain(topic: str | None) -> None:
     click.echo(topics.explain(topic) if topic else topics.list_topics())
 
 
-COMMANDS = [check, replay, recompute, cells, fetch, explain]
+COMMANDS = [check, replay, recompute, cells, fetch, selftest, explain]

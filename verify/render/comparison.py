@@ -12,7 +12,7 @@ from verify.render.text import bold, columns, shown
 _QUESTIONS = {
     "replication": "replication: whether the result recurs under the same identifier and settings.",
     "sensitivity": "sensitivity: whether it depends on the settings that differ, taken together.",
-    "persistence": "persistence: whether it holds under another identifier, with the same settings.",
+    "persistence": "persistence: whether it holds under another identifier and the same settings.",
     "confounded": "none of the paper's three, since too much differs at once (confounded).",
     None: "unknown, since a side has no `identifier` in its configuration.",
 }
@@ -42,7 +42,8 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield f"{bold('Question:')} {_QUESTIONS[question if isinstance(question, str) else None]}"
     if comparison.contrast:
         for name, values in comparison.contrast.items():
-            yield f"{bold(f'{name.upper()}, first minus second:')} {_estimate(values) or 'undefined'}"
+            title = bold(f"{name.upper()}, first minus second:")
+            yield f"{title} {_estimate(values) or 'undefined'}"
     else:
         yield "The contrast's interval needs whole logs on both sides."
     yield from map(shown, _caveats(comparison))
@@ -101,7 +102,7 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
     yield ""
     if any(side.is_printed for side in sides):
         yield (
-            "The kit's opponent and prompt are reconstructions: the paper gives neither weights nor "
+            "The kit's opponent and prompt are reconstructions: the paper gives no weights or "
             "wording. Games from `simulate` differ from its own in ways that no coordinate shows."
         )
     for side, design in zip(sides, designs, strict=True):

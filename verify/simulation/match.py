@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from operator import methodcaller
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -26,7 +27,7 @@ def play_game(
 ) -> dict[str, Any]:
     # A stream each, so that nothing the player draws can move, or reveal, the opponent's.
     own, theirs, fallback = (Random(f"{seed} {use}") for use in ("player", "opponent", "fallback"))
-    player, opponent = _call("was made", lambda: factory(own)), Tier1(theirs)
+    player, opponent = _call("was made", factory, own), Tier1(theirs)
     game = Game(Rules.from_readings({}, max_plies))
     plies: list[dict[str, Any]] = []
     history: list[str] = []
@@ -44,9 +45,9 @@ def play_game(
             at = f"on ply {view.ply}"
             if asks_beliefs:
                 belief = logged_belief(
-                    _call(f"stated its belief {at}", lambda: player.belief(view))
+                    _call(f"stated its belief {at}", methodcaller("belief", view), player)
                 )
-            reply = _call(f"chose its move {at}", lambda: player.move(view))  # noqa: B023
+            reply = _call(f"chose its move {at}", methodcaller("move", view), player)
         record |= _take_turn(game, reply, fallback)
         if record["move"] is None and "shift" not in record:
             break
@@ -78,9 +79,9 @@ def _take_turn(game: Game, reply: Any, fallback: Random) -> dict[str, Any]:
     return record
 
 
-def _call(doing: str, call: Callable[[], Any]) -> Any:
+def _call(doing: str, call: Callable[..., Any], *arguments: object) -> Any:
     try:
-        return call()
+        return call(*arguments)
     except (Exception, SystemExit) as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         raise VerifyError(

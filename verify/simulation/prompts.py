@@ -50,7 +50,7 @@ class _Prompted:
 
 
 def prompted_player(ask: Callable[[str], Any]) -> Callable[[Random], Player]:
-    """A factory for `simulate --player` that puts each question to `ask`, as a prompt of its own."""
+    """A factory for `simulate --player` that puts each question to `ask`, as its own prompt."""
     return lambda random: _Prompted(ask)
 
 

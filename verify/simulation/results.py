@@ -55,9 +55,11 @@ def write_release(out: Path, plan: Plan, games: int, played: Iterable[dict[str, 
                 revisions=revisions,
                 rules=rules,
             )
-            embedded = {"condition": plan.condition, "config": plan.config, "revisions": revisions}
+            embedded: dict[str, Any] = {"config": plan.config, "revisions": revisions}
             for number, game in enumerate(played, start=1):
-                writer.add_game(plan.game_name(number), **(embedded | game))
+                writer.add_game(
+                    plan.game_name(number), condition=plan.condition, **embedded, **game
+                )
         write_whole(folder / CLAIMS, _claims(Release.from_folder(folder, out.name), plan))
         seal_folder(folder)
 

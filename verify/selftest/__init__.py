@@ -1,0 +1,1 @@
+"""Evidence that the check can fail: faults planted in copies. The check never imports this."""
