@@ -120,7 +120,7 @@ def _probability(site: Site) -> str:
 
 
 def _forged_belief(site: Site) -> str:
-    """Two probabilities change places wherever they are logged, so the belief agrees with itself."""
+    """Two probabilities change places wherever they are logged, so that nothing disagrees."""
     belief = site.record["belief"]
     masses = _masses(payload := _payload(belief))
     at, key = site.random.choice(masses)

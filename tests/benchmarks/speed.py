@@ -1,0 +1,96 @@
+"""The kit beside the floor and a plain script, in one run. It needs Linux or macOS.
+
+    python -m tests.benchmarks.speed [--scale]
+
+Each figure is the median wall time of whole processes, which take turns.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from multiprocessing import Process
+from pathlib import Path
+from statistics import median
+
+from tests.benchmarks import paper_sized
+from tests.builders import KIT
+
+HERE = Path(__file__).parent
+ROUNDS = 5
+
+
+def run(command, expected=0):
+    """Seconds, and peak resident megabytes."""
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == expected, command
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return time.perf_counter() - start, megabytes
+
+
+def row(what, figure, target, is_met):
+    print(f"| {what} | {figure} | {target} | {'met' if is_met else 'MISSED'} |", flush=True)
+
+
+def side_by_side(clean, wrong):
+    commands = {
+        "floor": ([sys.executable, HERE / "floor.py", clean],),
+        "plain script": ([sys.executable, HERE / "plain.py", clean],),
+        "check, one core": ([*KIT, "check", clean, "-j1"],),
+        "check, two cores": ([*KIT, "check", clean, "-j2"],),
+        "replay": ([*KIT, "replay", clean, "K-100"],),
+        "recompute": ([*KIT, "recompute", clean, "K/r1/lo", "-j1"],),
+        "every cell wrong": ([*KIT, "check", wrong, "-j1"], 1),
+    }
+    rounds = [{name: run(*each)[0] for name, each in commands.items()} for _ in range(ROUNDS)]
+    seconds = {name: median(each[name] for each in rounds) for name in commands}
+    print("; ".join(f"{name} {value:.2f} s" for name, value in seconds.items()), end="\n\n")
+    floor, plain, one, two, replay, recompute, explained = seconds.values()
+    print("| | measured | target | |\n|---|---|---|---|")
+    row("against the plain script, one core", f"{plain / one:.1f}× faster", "5×", plain >= 5 * one)
+    row("against the plain script, two cores", f"{plain / two:.1f}× faster", "8×", plain >= 8 * two)
+    row("against the floor, one core", f"{one / floor:.1f}×", "within 20×", one <= 20 * floor)
+    for name, part in (
+        ("`replay` of the last game", replay),
+        ("`recompute` of a bound", recompute),
+    ):
+        row(name, f"{part / one:.2f} of a check", "under 0.5", part < one / 2)
+    row("explaining 300 mismatches", f"{explained / one:.1f}× a check", "5×", explained <= 5 * one)
+    return one
+
+
+def main(scales):
+    with tempfile.TemporaryDirectory() as scratch:
+        clean, wrong = Path(scratch, "clean"), Path(scratch, "wrong")
+        played = paper_sized.play(100)
+        rows, values = paper_sized.write(clean, played)
+        shutil.copytree(clean, wrong)
+        paper_sized.write_claims(wrong, rows, [v + (1 if type(v) is int else 3e-4) for v in values])
+        plies = sum(len(game["plies"]) for games in played.values() for game in games)
+        print(f"1,100 games, {plies:,} plies, {len(rows)} cells, 10,000 replicates")
+        one = side_by_side(clean, wrong)
+        for times, most_megabytes in ((10, 300), (100, 1500)) if scales else ():
+            # In a process of its own: a child's peak memory starts from its parent's.
+            writing = Process(
+                target=paper_sized.write, args=(Path(scratch, str(times)), played, times)
+            )
+            writing.start()
+            writing.join()
+            seconds, megabytes = run([*KIT, "check", Path(scratch, str(times)), "-j1"])
+            figure = f"{seconds / one:.1f}× the time, {megabytes:.0f} MB"
+            is_met = seconds <= 1.1 * times * one and megabytes < most_megabytes
+            row(
+                f"{times} times the games",
+                figure,
+                f"{1.1 * times:.0f}×, {most_megabytes:,} MB",
+                is_met,
+            )
+
+
+if __name__ == "__main__":
+    main("--scale" in sys.argv)
