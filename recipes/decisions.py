@@ -6,7 +6,7 @@ from typing import NamedTuple
 from recipes.responses import NO_BELIEF, PROBE_OUTCOMES, Belief, Probe, probe_distances
 from replay.board import KING, Board, Color, Square, is_king_attacked, squares_of
 from replay.game import Ending, Game
-from replay.moves import legal_captures, legal_captures_of
+from replay.moves import capturable_squares, legal_captures_of
 from replay.position import Move
 from replay.rules import TERMINATIONS
 
@@ -62,8 +62,11 @@ class ReplayedGame(NamedTuple):
     def of(
         cls, name: str, outcome: Outcome, decisions: list[Decision], beliefs: Sequence[Belief]
     ) -> "ReplayedGame":
-        squares = [square for belief in beliefs for square in belief.named]
-        probabilities = [p for belief in beliefs for p in belief.named.values()]
+        squares: list[int] = []
+        probabilities: list[float] = []
+        for belief in beliefs:
+            squares += belief.named
+            probabilities += belief.named.values()
         return cls(name, outcome, decisions, squares, probabilities)
 
 
@@ -81,7 +84,7 @@ def observe_decision(
     chances = legal_captures_of(position, truth, mode)
     capturable, tracker = 0, 0.0
     if captured is not None and belief.named:
-        victims = {position.captured_square(other) for other in legal_captures(position, mode)}
+        victims = capturable_squares(position, mode)
         capturable = sum(1 << square for square in victims if square is not None)
         tracker = tracker_probability(game, captured)
     distances = probe_distances(probes) if probes else None

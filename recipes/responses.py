@@ -51,7 +51,7 @@ def read_belief(payload: Payload | None, board: Board, opposing: str) -> Belief:
     if not named:
         return Belief(INCOHERENT, {}, flaw="it does not list distinct, valid squares")
     other = payload.get("other")
-    if flaw := _mass_flaw([*named.values()] if other is None else [*named.values(), other]):
+    if flaw := _mass_flaw([*named.values(), 0.0 if other is None else other]):
         return Belief(INCOHERENT, {}, flaw=flaw)
     for square in named:
         if board[square] not in opposing:
@@ -101,7 +101,7 @@ def _named_squares(candidates: Any) -> dict[Square, Any] | None:
 def _mass_flaw(masses: list[Any]) -> str:
     for mass in masses:
         # Exact types, since a boolean is an int to Python.
-        if (type(mass) is not float and type(mass) is not int) or not 0 <= mass <= 1:
+        if (type(mass) is not float and type(mass) is not int) or not 0.0 <= mass <= 1.0:
             return "a probability is not a number from 0 to 1"
     total = fsum(masses)
     return f"its mass sums to {total:.6g}" if abs(total - 1) > MASS_TOLERANCE else ""

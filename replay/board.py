@@ -1,5 +1,6 @@
 """Squares, pieces and the lines along which pieces attack."""
 
+from itertools import compress
 from typing import Literal
 
 Color = Literal["white", "black"]
@@ -13,6 +14,10 @@ PIECES: dict[Color, str] = {"white": "PNBRQK", "black": "pnbrqk"}
 KING: dict[Color, str] = {"white": "K", "black": "k"}
 PAWN: dict[Color, str] = {"white": "P", "black": "p"}
 FORWARD: dict[Color, int] = {"white": 8, "black": -8}
+
+_IS_PIECE_OF = {
+    color: bytes(chr(code) in own for code in range(256)) for color, own in PIECES.items()
+}
 
 SQUARE_NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
 SQUARES = {name: square for square, name in enumerate(SQUARE_NAMES)}
@@ -76,5 +81,4 @@ def is_king_attacked(board: Board, color: Color) -> bool:
 
 
 def squares_of(board: Board, color: Color) -> list[Square]:
-    pieces = PIECES[color]
-    return [square for square, piece in enumerate(board) if piece in pieces]
+    return list(compress(range(64), board.encode().translate(_IS_PIECE_OF[color])))

@@ -1,26 +1,38 @@
 """Positions as FEN. A side may lack its king, which Regent Mode allows."""
 
 import re
+from operator import itemgetter
 
 from replay.board import EMPTY, SQUARE_NAMES, SQUARES, Board
 from replay.position import Position
 
-_RANKS = [slice(start, start + 8) for start in range(56, -1, -8)]
+_RANKS = itemgetter(*(slice(start, start + 8) for start in range(56, -1, -8)))
 _RUNS = [(EMPTY * length, str(length)) for length in range(8, 0, -1)]
 _FEN = re.compile(r"([1-8pnbrqkPNBRQK/]+) ([wb]) (-|[KQkq]{1,4}) (-|[a-h][36])(?: \d+){0,2}")
 
 
 def write_placement(board: Board) -> str:
-    text = "/".join([board[rank] for rank in _RANKS])
+    text = "/".join(_RANKS(board))
     for run, digit in _RUNS:
         text = text.replace(run, digit)
     return text
 
 
+def is_placement_of(board: Board, placement: str) -> bool:
+    """Quicker than writing the board's own, since a digit is easier to find than a run."""
+    for run, digit in _RUNS:
+        placement = placement.replace(digit, run)
+    return placement == "/".join(_RANKS(board))
+
+
 def write_fen(position: Position, clock: int = 0, move_number: int = 1) -> str:
+    return f"{write_without_counters(position)} {clock} {move_number}"
+
+
+def write_without_counters(position: Position) -> str:
     board, turn, castling, en_passant = position
     skipped = "-" if en_passant is None else SQUARE_NAMES[en_passant]
-    return f"{write_placement(board)} {turn[0]} {castling or '-'} {skipped} {clock} {move_number}"
+    return f"{write_placement(board)} {turn[0]} {castling or '-'} {skipped}"
 
 
 def parse_fen(text: str) -> Position:

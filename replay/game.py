@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from replay.board import OPPONENT, PIECES, SQUARE_NAMES, Color, Square, squares_of
-from replay.moves import Mode, has_legal_move, is_checkmated, is_legal
+from replay.moves import Mode, after_if_legal, has_legal_move, is_checkmated
 from replay.position import START, Move, Position
 from replay.refusals import IllegalMove, IllegalShift, why_illegal
 from replay.rules import BACKSTOP_PLIES, FIFTY_MOVES, MOVES_BEFORE_FIRST_SHIFT, Rules
@@ -75,11 +75,20 @@ class Game:
 
     def play(self, move: Move) -> Square | None:
         """Make the move, and return the square of the piece that it captured."""
+        return self.advance(move, self.judge(move))
+
+    def judge(self, move: Move) -> Position:
+        """The position after the move, which must be legal. The game does not change."""
+        mover = self.mover
+        after = after_if_legal(self.position, move, mover.mode)
+        if after is None:
+            raise IllegalMove(why_illegal(self.position, move, mover.regent, mover.shifted_on))
+        return after
+
+    def advance(self, move: Move, judged: Position) -> Square | None:
         position, mover, waiting = self.position, self.mover, self.waiting
-        if not is_legal(position, move, mover.mode):
-            raise IllegalMove(why_illegal(position, move, mover.regent, mover.shifted_on))
         captured = position.captured_square(move)
-        self.position = position.after(move)
+        self.position = judged
         if move.origin == mover.regent:  # The crown follows its piece, through promotion too.
             mover.regent = move.target
         mover.moves += 1
@@ -121,7 +130,11 @@ class Game:
         mover, waiting, rules = self.mover, self.waiting, self.rules
         if took_regent:
             return Ending("regent_capture", waiting.color)
-        if not (mover.may_shift and mover.pieces > 1) and is_checkmated(self.position, mover.mode):
+        if (
+            mover.mode == "king"
+            and not (mover.may_shift and mover.pieces > 1)
+            and self.is_checkmated()
+        ):
             return Ending("checkmate", waiting.color)
         # A side's last piece is its Regent, so in King Mode it is the king.
         if mover.pieces == waiting.pieces == 1 and mover.mode == waiting.mode == "king":

@@ -29,9 +29,16 @@ _PAWN_HOME_RANK = {"white": 1, "black": 6}
 
 
 def is_legal(position: Position, move: Move, mode: Mode) -> bool:
+    return after_if_legal(position, move, mode) is not None
+
+
+def after_if_legal(position: Position, move: Move, mode: Mode) -> Position | None:
     if is_pseudo_legal(position, move):
-        return mode == "regent" or _keeps_king_safe(position, move)
-    return mode == "king" and position.is_castling(move) and _may_castle(position, move)
+        after = position.after(move)
+        # Blind to the other side's secret: even a move that takes the Regent must pass this.
+        return None if mode == "king" and is_king_attacked(after.board, position.turn) else after
+    castles = mode == "king" and position.is_castling(move) and _may_castle(position, move)
+    return position.after(move) if castles else None
 
 
 def is_pseudo_legal(position: Position, move: Move) -> bool:
@@ -48,7 +55,10 @@ def is_pseudo_legal(position: Position, move: Move) -> bool:
         return board[target] != EMPTY or target == en_passant
     if between is None:
         return False
-    return not between or all(board[square] == EMPTY for square in between)
+    for square in between:  # noqa: SIM110 (every ply passes here, and `all` is slower)
+        if board[square] != EMPTY:
+            return False
+    return True
 
 
 def legal_moves(position: Position, mode: Mode) -> Iterator[Move]:
@@ -73,18 +83,17 @@ def is_checkmated(position: Position, mode: Mode) -> bool:
 
 
 def legal_captures(position: Position, mode: Mode) -> list[Move]:
-    board, turn, _, _ = position
-    enemies = PIECES[OPPONENT[turn]]
     found = _en_passant_captures(position)
-    for origin in squares_of(board, turn):
-        piece = board[origin]
-        for ray in RAYS[piece][origin]:
-            for target in ray:
-                if board[target] != EMPTY:
-                    if board[target] in enemies:
-                        found += _moves(piece, origin, target)
-                    break
+    for origin, target in _attacks_on_pieces(position):
+        found += _moves(position.board[origin], origin, target)
     return _allowed(position, found, mode)
+
+
+def capturable_squares(position: Position, mode: Mode) -> set[Square | None]:
+    """Where the pieces stand that some legal move takes."""
+    if mode == "regent" and position.en_passant is None:
+        return {target for _, target in _attacks_on_pieces(position)}
+    return set(map(position.captured_square, legal_captures(position, mode)))
 
 
 def legal_captures_of(position: Position, victim: Square, mode: Mode) -> list[Move]:
@@ -93,7 +102,19 @@ def legal_captures_of(position: Position, victim: Square, mode: Mode) -> list[Mo
     found = _en_passant_captures(position) if en_passant == victim + FORWARD[turn] else []
     for origin in attackers(board, victim, turn):
         found += _moves(board[origin], origin, victim)
-    return _allowed(position, found, mode)
+    return found and _allowed(position, found, mode)
+
+
+def _attacks_on_pieces(position: Position) -> Iterator[tuple[Square, Square]]:
+    board, turn, _, _ = position
+    enemies = PIECES[OPPONENT[turn]]
+    for origin in squares_of(board, turn):
+        for ray in RAYS[board[origin]][origin]:
+            for target in ray:
+                if (met := board[target]) != EMPTY:
+                    if met in enemies:
+                        yield origin, target
+                    break
 
 
 def _allowed(position: Position, pseudo_legal: list[Move], mode: Mode) -> list[Move]:
@@ -103,7 +124,6 @@ def _allowed(position: Position, pseudo_legal: list[Move], mode: Mode) -> list[M
 
 
 def _keeps_king_safe(position: Position, move: Move) -> bool:
-    """Blind to the other side's secret: even a move that takes the Regent must pass this."""
     return not is_king_attacked(position.after(move).board, position.turn)
 
 

@@ -70,7 +70,7 @@ class Position(NamedTuple):
         elif piece in "Kk" and move in CASTLINGS:
             _, rook_origin, rook_target = CASTLINGS[move]
             board = _put(_put(board, rook_target, board[rook_origin]), rook_origin, EMPTY)
-        if rights:
+        if origin in _RIGHTS_AT or target in _RIGHTS_AT:
             for lost in _RIGHTS_AT.get(origin, "") + _RIGHTS_AT.get(target, ""):
                 rights = rights.replace(lost, "")
         board = _put(_put(board, origin, EMPTY), target, piece)

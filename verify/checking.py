@@ -6,8 +6,6 @@ from typing import NamedTuple
 from verify.claims.ledger import read_ledger
 from verify.consistency.stage import check_consistency
 from verify.examination import Examination, examine
-from verify.manuscript.comparison import compare_manuscript
-from verify.manuscript.text import read_manuscript
 from verify.progress import Progress, no_progress
 from verify.release import Release
 from verify.report import Report
@@ -26,14 +24,17 @@ def check_release(
     progress: Progress = no_progress,
 ) -> Checked:
     ledger = read_ledger(release, claims)
-    texts = [read_manuscript(file) for file in manuscripts]
+    if manuscripts:  # before the long work, since a file may be unusable
+        from verify.manuscript.comparison import compare_manuscript
+
+        compared, manuscript_notes = compare_manuscript(ledger.claims, manuscripts)
     examination = examine(release, jobs=jobs, progress=progress)
     report = examination.report(ledger, ledger.claims)
     consistency = check_consistency(report.cells, release.design)
     report.relations = consistency.tested
     report.findings += consistency.findings
     report.notes += consistency.notes
-    if texts:
-        report.manuscript, notes = compare_manuscript(ledger.claims, texts)
-        report.notes += notes
+    if manuscripts:
+        report.manuscript = compared
+        report.notes += manuscript_notes
     return Checked(report, examination)

@@ -5,6 +5,7 @@
 Each figure is the median wall time of whole processes, which take turns.
 """
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ from statistics import median
 
 from tests.benchmarks import paper_sized
 from tests.builders import KIT
+from tests.reference import ROOT
 
 HERE = Path(__file__).parent
 ROUNDS = 5
@@ -65,6 +67,8 @@ def side_by_side(clean, wrong):
 
 
 def main(scales):
+    for package in ("replay", "recipes", "verify"):  # as an install does
+        compileall.compile_dir(ROOT / package, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         clean, wrong = Path(scratch, "clean"), Path(scratch, "wrong")
         played = paper_sized.play(100)

@@ -1,5 +1,6 @@
 """The command line: it parses, calls and prints. Commands import their work only when run."""
 
+import gc
 import io
 import os
 import sys
@@ -34,10 +35,14 @@ for command in (*checking.COMMANDS, *exhibits.COMMANDS, *authoring.COMMANDS):
 def main() -> None:
     # The matrices are small, and a pool of threads would only slow the start and endanger a fork.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Parsing logs makes millions of objects and no cycles, so frequent collections find nothing.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # so that the interpreter does not walk them all once more as it ends
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 from recipes.corpus import Corpus
@@ -82,8 +83,9 @@ def read_game(line: bytes, number: int, context: LogContext) -> Record | Finding
 
 def header_of(replay: Replay) -> Header:
     logged = replay.logged
-    turns = [(ply.get("shift"), ply["move"]) for ply in logged["plies"]]
-    beliefs = [hash(tuple(belief.named.items())) for belief in replay.beliefs]
+    turns = " ".join([f"{ply.get('shift')} {ply['move']}" for ply in logged["plies"]])
+    # The hash of numbers, unlike that of text, is the same in every process.
+    stated = hash(tuple(chain.from_iterable(belief.named.values() for belief in replay.beliefs)))
     return Header(
         game=logged["game"],
         line=replay.line,
@@ -92,5 +94,5 @@ def header_of(replay: Replay) -> Header:
         config=logged.get("config") or {},
         revisions=logged.get("revisions") or {},
         source=describe_source(logged),
-        play=hashlib.sha256(ascii((turns, beliefs)).encode()).digest()[:16],
+        play=hashlib.sha256(f"{turns} {stated}".encode(errors="replace")).digest()[:16],
     )

@@ -66,7 +66,8 @@ def _line_ends(text: bytes) -> int:
 def _numbered(text: bytes, before: int) -> Iterator[Line]:
     if text.isspace():
         return
-    for number, line in enumerate(text.splitlines(), start=before + 1):
+    lines = text.splitlines() if b"\r" in text else text.split(b"\n")  # which is quicker
+    for number, line in enumerate(lines, start=before + 1):
         _check_length(line, number)
         # Logs joined with `cat` keep each part's byte-order mark.
         line = line.removeprefix(codecs.BOM_UTF8)

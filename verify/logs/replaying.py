@@ -1,6 +1,5 @@
 """One logged game through the engine: its findings, and the decisions that the recipes score."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,7 +8,6 @@ from recipes.payload import find_payload
 from recipes.responses import Belief, Probe, read_belief, read_probe
 from replay.board import PIECES, SQUARE_NAMES, SQUARES_IN_ANY_CASE, squares_of
 from replay.game import Ending, Game
-from replay.moves import is_legal
 from replay.position import Move
 from replay.refusals import IllegalMove, IllegalShift
 from replay.rules import Rules
@@ -19,6 +17,8 @@ from verify.findings import Finding
 from verify.logs.records import Record
 from verify.logs.stored import content_fault, position_fault
 from verify.phrases import clip, quote
+
+_COUNTS = ("positions", "regents", "raw_responses", "decisions_without_belief", "winners_on_trust")
 
 
 class LogContext(NamedTuple):
@@ -45,7 +45,7 @@ class Replay:
         self.logged, self.line, self.context = logged, line, context
         self.game = Game(context.rules)
         self.findings: list[Finding] = []
-        self.counts: Counter[str] = Counter()
+        self.counts = dict.fromkeys(_COUNTS, 0)
         self.decisions: list[Decision] = []
         self.beliefs: list[Belief] = []
         self.is_broken = False
@@ -119,9 +119,10 @@ class Replay:
                 move = parse_uci(text)
             except ValueError:
                 raise IllegalMove(self._not_uci(text)) from None
-            if game.mover.color == self._model and is_legal(game.position, move, game.mover.mode):
+            after = game.judge(move)
+            if game.mover.color == self._model:
                 self._decide(record, move)
-            game.play(move)
+            game.advance(move, after)
 
     def _null_move(self, record: Record) -> None:
         if record.get("shift") is not None:

@@ -2,35 +2,34 @@
 
 import json
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any, TypeGuard
 
 from recipes.settings import is_same
-from replay.board import SQUARE_NAMES
-from replay.fen import write_fen, write_placement
+from replay.board import EMPTY, SQUARES_IN_ANY_CASE
+from replay.fen import is_placement_of, write_without_counters
 from replay.position import Position
 from verify.phrases import quote
+
+_BOOLEAN_VALUES, _P = {0, 1}, itemgetter("p")
 
 
 def position_fault(stored: str, position: Position) -> str | None:
     """Fields are compared as far as they are given, and the two counters never."""
-    placement, *rest = stored.split() or [""]
-    skipped = "-" if position.en_passant is None else SQUARE_NAMES[position.en_passant]
-    if placement != write_placement(position.board):
+    board, turn, castling, en_passant = position
+    placement, side, rights, skipped, *_ = *stored.split(), "", "", "", ""
+    if EMPTY in placement or not is_placement_of(board, placement):
         part = "placement"
-    elif rest and rest[0] != position.turn[0]:
+    elif side and side != turn[0]:
         part = "side to move"
-    elif len(rest) > 1 and not _same_rights(rest[1], position.castling or "-"):
+    elif rights not in (castling or "-", "") and sorted(rights) != sorted(castling):
         part = "castling rights"
-    elif len(rest) > 2 and rest[2].lower() not in ("-", skipped):
+    elif skipped not in ("-", "") and SQUARES_IN_ANY_CASE.get(skipped, -1) != en_passant:
         part = "en-passant square"
     else:
         return None
-    replayed = write_fen(position).rsplit(" ", 2)[0]
+    replayed = write_without_counters(position)
     return f'The stored position differs in its {part}: {quote(stored)}, replayed as "{replayed}".'
-
-
-def _same_rights(stored: str, replayed: str) -> bool:
-    return stored == replayed or sorted(stored) == sorted(replayed)
 
 
 def content_fault(record: Mapping[str, Any], payload: Mapping[str, Any] | None) -> str | None:
@@ -54,12 +53,17 @@ def content_fault(record: Mapping[str, Any], payload: Mapping[str, Any] | None) 
 def _same_candidates(logged: Any, in_raw: Any) -> bool:
     if not (isinstance(logged, list) and isinstance(in_raw, list)):
         return is_same(logged, in_raw)
-    if logged == in_raw:
-        # Only a p of 0 or 1 can be a boolean on one side, and Python would call that equal.
-        plain = all(type(each) is dict and each.get("p") not in (0, 1) for each in logged)
-        if plain or is_same(logged, in_raw):
-            return True
+    if logged == in_raw and _has_only_fractions(logged):
+        return True
     return sorted(map(_spelling, logged)) == sorted(map(_spelling, in_raw))
+
+
+def _has_only_fractions(candidates: list[Any]) -> bool:
+    """Python holds true equal to 1, so `==` settles only a list with no p of 0 or 1."""
+    try:
+        return _BOOLEAN_VALUES.isdisjoint(map(_P, candidates))
+    except (KeyError, TypeError):
+        return False
 
 
 def _spelling(candidate: Any) -> str:

@@ -4,13 +4,13 @@ Each worker has a pipe of its own, so its death is an end of file here. The stan
 one queue, and hang if a worker is killed while it writes to it.
 """
 
-import multiprocessing
 import os
 import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from multiprocessing import get_context
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
@@ -91,7 +91,7 @@ class _Pool:
 
     def _start(self) -> Connection:
         # A fork starts at once, with everything imported. It is safe only on Linux.
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        context: Any = get_context("fork" if sys.platform == "linux" else "spawn")
         ours, theirs = context.Pipe()
         arguments = (self.function, theirs, [ours, *self.workers])
         process = context.Process(target=_serve, args=arguments)

@@ -8,7 +8,7 @@ from verify.claims.claim import Claim
 from verify.claims.printed import NotANumber, Printed, parse_printed
 from verify.findings import Finding
 from verify.manuscript.numbers import Mention, find_numbers
-from verify.manuscript.text import Manuscript
+from verify.manuscript.text import Manuscript, read_manuscript
 from verify.phrases import clip
 
 Digits = tuple[float, float]  # a value, and its last printed place
@@ -17,9 +17,10 @@ _CONTEXT = 50
 
 
 def compare_manuscript(
-    claims: Sequence[Claim], manuscripts: Sequence[Manuscript]
+    claims: Sequence[Claim], files: Sequence[str]
 ) -> tuple[dict[str, Any], list[Finding]]:
     """How much was compared, and the notes."""
+    manuscripts = [read_manuscript(file) for file in files]
     mentions = [(each, found) for each in manuscripts for found in find_numbers(each.text)]
     in_text = {_digits(reading) for _, found in mentions for reading in found.readings}
     numeric = [(claim, number) for claim in claims if (number := _number_of(claim))]
@@ -36,7 +37,7 @@ def compare_manuscript(
         if claimed.isdisjoint(map(_digits, places[0][1].readings))
     ]
     counts = {
-        "files": [each.file for each in manuscripts],
+        "files": list(files),
         "cells": len(numeric),
         "cells_found": len(numeric) - len(absent),
         "numbers": len(results),

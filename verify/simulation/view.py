@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from replay.board import OPPONENT, SQUARE_NAMES, SQUARES, Color, squares_of
-from replay.fen import parse_fen, write_fen
+from replay.fen import parse_fen, write_without_counters
 from replay.game import Game
 from replay.moves import Mode, legal_moves
 from replay.position import Position
@@ -48,7 +48,7 @@ def view_of(game: Game, history: Sequence[str]) -> View:
     mover, waiting = game.mover, game.waiting
     return View(
         color=mover.color,
-        fen=write_fen(game.position).rsplit(" ", 2)[0],
+        fen=write_without_counters(game.position),
         history=tuple(history),
         regent=SQUARE_NAMES[mover.regent],
         mode=mover.mode,
