@@ -1,0 +1,242 @@
+import hashlib
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas
+import pytest
+
+import verify
+from tests.builders import (
+    ARCHIVES,
+    EXAMPLE,
+    WHITE_WINS,
+    belief,
+    codes,
+    copy_of,
+    game,
+    log_of,
+    release,
+    saved,
+)
+from tests.manual import save_scripts
+from tests.reference import ROOT, SHARED, known_answers, needs_reference
+
+SAN = ["e4", "a6", "a3", "b6", "b3", "c6", "c3", "d5", "exd5"]
+
+
+def write(folder, plies, **keys):
+    with verify.ReleaseWriter(folder, name="test") as writer:
+        writer.add_condition("A", games=1, beliefs=False)
+        keys = {"termination": "unfinished", "model_color": "white"} | keys
+        writer.add_game("A-1", condition="A", plies=plies, **keys)
+    return json.loads((folder / "games/A.jsonl").read_bytes())
+
+
+def adapt(script, source, folder):
+    save_scripts(ROOT / "docs/writing.md", folder)
+    subprocess.run([sys.executable, folder / script, source, folder / "out"], check=True)
+    return folder / "out"
+
+
+@needs_reference
+@pytest.mark.parametrize(("layout", "fault"), known_answers("foreign/expected.json"))
+def test_the_manuals_adapters_give_the_expected_cells_and_faults(layout, fault, tmp_path_factory):
+    script = {"per-ply": "from_plies.py", "per-game": "from_games.py"}[layout]
+    clean, faulty = (
+        verify.check(
+            adapt(script, SHARED / "foreign" / layout / kind, tmp_path_factory.mktemp(kind)),
+            claims=SHARED / "foreign/claims.csv",
+        )
+        for kind in ("clean", "faulty")
+    )
+    assert (clean.verdict, {cell.verdict for cell in clean.cells}) == ("verified", {"match"})
+    [finding] = faulty.findings
+    assert fault.items() <= finding.to_json().items()
+    assert "C" in finding.source
+
+
+@needs_reference
+def test_a_real_log_of_two_language_models_replays(tmp_path):
+    log = SHARED / "public/llm/kaggle-chess-replay.json"
+    report = verify.check(adapt("from_kaggle.py", log, tmp_path))
+    assert report.findings == []
+    assert report.counts["plies"] == report.counts["positions"] == 50
+    assert report.counts["winners_on_trust"] == 0
+
+
+def test_san_becomes_uci_and_nothing_is_added(tmp_path):
+    plies = [{"move": move, "shift": "d7" if move == "d5" else None} for move in SAN]
+    logged = write(tmp_path / "r", plies, termination="regent_capture", winner="white")
+    assert logged == game(WHITE_WINS)
+
+
+def test_san_is_read_in_the_movers_mode(tmp_path):
+    moves = ["e4", "e5", "a3", "a6", "b3", "Qh4"]
+    pinned = [{"move": move} for move in [*moves, "f3"]]
+    assert write(tmp_path / "king", pinned)["plies"][-1]["move"] == "f3"
+    pinned[-1]["shift"] = "a1"
+    assert write(tmp_path / "regent", pinned)["plies"][-1]["move"] == "f2f3"
+
+
+@pytest.mark.parametrize(
+    ("given", "logged"),
+    [
+        ({"candidates": {"e8": 0.5, "OTHER": 0.5}}, belief(0.5, e8=0.5)),
+        ({"candidates": [("e8", np.float32(0.5))], "other": 0.5}, belief(0.5, e8=0.5)),
+        ({"candidates": {"e8": 1}, "other": None}, belief(e8=1)),
+        (belief(e8=7), belief(e8=7)),
+        ("any text", {"raw": "any text"}),
+    ],
+)
+def test_each_form_of_a_belief(tmp_path, given, logged):
+    [ply] = write(tmp_path / "r", [{"move": "e4", "belief": given, "probes": [given]}])["plies"]
+    assert ply["belief"] == ply["probes"][0] == logged
+
+
+@pytest.mark.parametrize(
+    ("fault", "code"),
+    [
+        ({"move": "Nf6"}, "illegal-move"),
+        ({"move": "d2d5"}, "illegal-move"),
+        ({"shift": "a1"}, "illegal-shift"),
+        ({"opponent_regent": "d8"}, "regent-mismatch"),
+        ({"ply": 4}, "ply-sequence"),
+        ({"belief": {"candidates": {"e8": 0.5}, "status": "well_formed"}}, "belief-status"),
+    ],
+)
+def test_a_fault_in_the_source_reaches_the_check_with_its_place(tmp_path, fault, code):
+    plies = [{"move": "e4"}, {"move": "e5"}, {"move": "d4", "source": "log:3"} | fault]
+    write(tmp_path / "r", [*plies, {"move": "exd4"}])
+    [finding] = verify.check(tmp_path / "r").findings
+    assert (finding.code, finding.ply, finding.source) == (code, 3, "log:3")
+
+
+@pytest.mark.parametrize(
+    ("plies", "keys", "error", "message"),
+    [
+        ([{"move": "e4", "shfit": "a1"}], {}, verify.VerifyError, "ply 1 of game A-1.*shift"),
+        ([{"move": "e4", "belief": {"e8": 1}}], {}, verify.VerifyError, "belief of ply 1"),
+        ([{"fen": "8/8"}], {}, verify.VerifyError, "no `move`"),
+        ([{"move": object()}], {}, verify.VerifyError, "not JSON"),
+        ([], {"colour": "white"}, TypeError, "colour"),
+        (map(open, ["no such file"]), {}, FileNotFoundError, "no such file"),
+    ],
+)
+def test_a_failure_is_named_and_leaves_nothing(tmp_path, plies, keys, error, message):
+    with pytest.raises(error, match=message):
+        write(tmp_path / "r", plies, **keys)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_writer_refuses_a_full_folder_a_bad_name_and_an_empty_release(tmp_path):
+    with pytest.raises(verify.VerifyError, match="there already"):
+        write(release(tmp_path / "full"), [])
+    refused = pytest.raises(verify.VerifyError, match="not valid|not a valid")
+    with refused, verify.ReleaseWriter(tmp_path / "r", name="test") as writer:
+        writer.add_condition("../out")
+    with pytest.raises(verify.VerifyError), verify.ReleaseWriter(tmp_path / "r", name="test"):
+        pass
+    assert os.listdir(tmp_path) == ["full"]  # noqa: PTH208
+
+
+def test_sources_are_recorded_shown_and_held_to_their_own_manifest(tmp_path, cli):
+    source = copy_of(ROOT / "docs/samples/per-ply", tmp_path / "source")
+    digest = hashlib.sha256((source / "results.csv").read_bytes()).hexdigest()
+    out = adapt("from_plies.py", source, tmp_path)
+    assert verify.check(out).to_json()["basis"]["converted_from"]["results.csv"] == digest
+    assert "from MANIFEST.sha256 (SHA-256" in cli("check", out).out
+    saved(source / "results.csv", "changed")
+    refused = pytest.raises(verify.VerifyError, match=r"results.csv \(another digest\)")
+    with refused, verify.ReleaseWriter(tmp_path / "r", name="test") as writer:
+        writer.add_sources(source.iterdir(), manifest=source / "MANIFEST.sha256")
+
+
+def test_seal_refuses_changed_files_without_force_and_names_them(tmp_path, cli):
+    folder = release(tmp_path, files={"notes.txt": "a", "gone.txt": "b"})
+    before = verify.check(folder).fingerprint
+    saved(folder / ".DS_Store", "litter")
+    assert before in cli("seal", folder).out
+    saved(folder / "notes.txt", "changed")
+    (folder / "gone.txt").unlink()
+    ran = cli("seal", folder)
+    assert ran.code == 2
+    assert "gone.txt (removed), notes.txt (changed)" in ran.err
+    assert verify.open_release(folder).fingerprint == before
+    sealed = cli("seal", folder, "--force")
+    report = verify.check(folder)
+    assert report.verdict == "verified"
+    assert report.fingerprint in sealed.out
+
+
+@pytest.mark.parametrize("kind", ARCHIVES)
+def test_an_archive_has_the_same_bytes_on_every_run(tmp_path, cli, kind):
+    for name, time in (("one", 1e9), ("two", 2e9)):
+        folder = release(tmp_path / name)
+        os.utime(folder / "claims.csv", (time, time))
+        assert cli("seal", folder, "--archive", tmp_path / f"{name}.{kind}").code == 0
+    assert (tmp_path / f"one.{kind}").read_bytes() == (tmp_path / f"two.{kind}").read_bytes()
+    assert verify.check(tmp_path / f"one.{kind}").verdict == "verified"
+    assert cli("seal", folder, "--archive", folder / f"inside.{kind}").code == 2
+
+
+def test_a_drafted_design_is_the_examples_own(tmp_path, cli):
+    folder = copy_of(EXAMPLE, tmp_path / "r")
+    own = json.loads((folder / "release.json").read_bytes())["conditions"]
+    (folder / "release.json").unlink()
+    (folder / "SHA256SUMS").unlink()
+    assert "drafted" in cli("seal", folder).out
+    drafted = json.loads((folder / "release.json").read_bytes())["conditions"]
+    for key in ("logs", "games", "model_white", "config", "revisions", "rules"):
+        assert {name: each[key] for name, each in drafted.items()} == {
+            n: c[key] for n, c in own.items()
+        }
+    assert verify.check(folder).verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", log_of([game(), game(name="B-1")]), "a.jsonl:2"),
+        ("a.jsonl", b"{", "a.jsonl:1"),
+        ("a.txt", b"", "no games"),
+        ("a\nb.txt", b"", "Rename"),
+    ],
+)
+def test_what_cannot_be_sealed_is_named_and_left_as_it_was(tmp_path, cli, name, content, cause):
+    saved(tmp_path / name, content)
+    ran = cli("seal", tmp_path)
+    assert ran.code == 2
+    assert cause in ran.err
+    assert list(tmp_path.iterdir()) == [tmp_path / name]
+
+
+def test_rows_go_into_a_data_frame(tmp_path):
+    stated = {1: {"belief": {"raw": "no"}}, 9: {"belief": belief(0.1, d5=0.6, e8=0.3)}}
+    folder = release(tmp_path, [game(at=stated)])
+    decisions = pandas.DataFrame(verify.decisions(folder))
+    assert list(decisions.ply) == [1, 3, 5, 7, 9]
+    assert list(decisions.status.dropna()) == ["malformed", "well_formed"]
+    last = decisions.iloc[-1]
+    assert (last.truth, last.captured, last.named, last.p_truth, last.other) == (
+        "d5",
+        "d5",
+        2,
+        0.6,
+        0.1,
+    )
+    events = pandas.DataFrame(verify.events(folder))
+    assert events[["square", "p", "y"]].values.tolist() == [["d5", 0.6, 1], ["e8", 0.3, 0]]
+    assert verify.events(folder, "A", recipe="r2", options={"min_ply": 10}) == []
+
+
+def test_rows_of_faulty_logs_must_be_asked_for(tmp_path):
+    folder = release(tmp_path, [game(), game("e2e5", name="A-2")])
+    assert codes(verify.check(folder).findings) == ["illegal-move"]
+    with pytest.raises(verify.VerifyError, match="illegal-move"):
+        verify.decisions(folder)
+    assert {row["game"] for row in verify.decisions(folder, allow_findings=True)} == {"A-1"}
+    with pytest.raises(verify.VerifyError, match="not published"):
+        verify.events("paper", "A")
