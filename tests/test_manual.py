@@ -19,7 +19,10 @@ from verify.cli import cli
 from verify.design import READINGS
 from verify.findings import FINDING_CODES
 
-FUNCTIONS = f'verify-release() {{ {shlex.join(KIT)} "$@"; }}; python() {{ {shlex.quote(sys.executable)} "$@"; }}'
+FUNCTIONS = (
+    f'verify-release() {{ {shlex.join(KIT)} "$@"; }}; '
+    f'python() {{ {shlex.quote(sys.executable)} "$@"; }}'
+)
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def test_a_failure_is_named_and_leaves_nothing(tmp_path, plies, keys, error, mes
 def test_the_writer_refuses_a_full_folder_a_bad_name_and_an_empty_release(tmp_path):
     with pytest.raises(verify.VerifyError, match="there already"):
         write(release(tmp_path / "full"), [])
-    refused = pytest.raises(verify.VerifyError, match="not valid|not a valid")
+    refused = pytest.raises(verify.VerifyError, match=r"not valid|not a valid")
     with refused, verify.ReleaseWriter(tmp_path / "r", name="test") as writer:
         writer.add_condition("../out")
     with pytest.raises(verify.VerifyError), verify.ReleaseWriter(tmp_path / "r", name="test"):
