@@ -48,6 +48,8 @@ NOTE_CODES = {
     "version-unnamed": "The DOI names no version, so the newest was taken. The note gives its DOI.",
     "record-has-more": "A Zenodo or Figshare record has files beside the release's archive.",
     "not-served": "The server of a release.json answered 404 for a file that SHA256SUMS lists.",
+    "log-unnamed": "A listed file looks like a log, but no condition names it. It was hashed and "
+    "not replayed.",
     "claims-misnamed": "A file is named almost, but not exactly, claims.csv, and was not read.",
     "key-ignored": "An unknown key or column is close to a known one, and was ignored.",
     "games-undeclared": "A condition declares no `games`, so a dropped game would go unseen.",

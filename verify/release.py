@@ -10,6 +10,7 @@ from verify.errors import VerifyError
 from verify.files.diagnosis import sha256_of
 from verify.files.folder import Folder, is_litter
 from verify.files.manifest import MANIFEST
+from verify.files.output import require_distinct
 from verify.findings import Finding
 from verify.limits import LIMITS
 
@@ -50,10 +51,14 @@ class Release:
     def command(self, name: str, *arguments: object) -> str:
         return shlex.join(["verify-release", name, self.source, *map(str, arguments)])
 
-    def guard_output(self, path: Path) -> None:
+    def guard_output(self, path: Path, *other_inputs: str) -> None:
+        require_distinct(path, other_inputs)
         target = Path(os.path.realpath(path))
         if target.is_relative_to(self.folder.root) or target == self.archive:
-            raise VerifyError(f"{path} is within the release, which is never written to.")
+            raise VerifyError(
+                f"{path} is within the release, which is never written to. Write it elsewhere; "
+                "to add it to a release of your own, move it in and run `verify-release seal`."
+            )
 
 
 def find_root(folder: Path, source: str) -> Path:

@@ -74,8 +74,10 @@ class Report:
 
     @property
     def claims_arguments(self) -> list[str]:
-        """What a command needs in order to see the same claims."""
-        return [word for source in self.claim_sources for word in ("--claims", source)]
+        """What a command needs in order to see the same claims, with the same options."""
+        pairs = [("--claims", source) for source in self.claim_sources]
+        pairs += [("--set", f"{key}={value}") for key, value in self.overrides.items()]
+        return [word for pair in pairs for word in pair]
 
     def to_json(self) -> dict[str, Any]:
         design = self.release.design

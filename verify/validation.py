@@ -79,9 +79,7 @@ def _complaint(keyword: str, wanted: Any, error: Any) -> str:
             kinds = " or ".join([wanted] if isinstance(wanted, str) else wanted)
             return f"is {quote(found)}, but must be of type {kinds}."
         case "enum":
-            return (
-                f"is {quote(found)}, but must be {' or '.join(map(quote, filter(None, wanted)))}."
-            )
+            return f"is {quote(found)}, but must be {' or '.join(map(quote, wanted))}."
         case "maxItems" | "maxLength":
             unit = "entries" if keyword == "maxItems" else "characters"
             return f"has {len(found):,} {unit}, over the limit of {wanted:,}."

@@ -171,3 +171,26 @@ def test_a_terminal_gets_progress_and_ctrl_c_ends_quietly(tmp_path):
     assert process.wait() == 130
     assert b"Traceback" not in os.read(ours, 1 << 16)
     os.close(ours)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "check example --claims mine.csv --html mine.csv",
+        "check example --manuscript mine.csv --html ./mine.csv",
+        "recompute example a --claims mine.csv --events mine.csv",
+        "tables paper --blank --out mine.csv",
+    ],
+)
+def test_no_output_replaces_what_a_user_typed(tmp_path, cli, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    typed = "cell,recipe,of,options,field,printed\na,r1,A,,delta,+0.0301\n"
+    (tmp_path / "mine.csv").write_text(typed)
+    assert cli(*command.split()).code == 2
+    assert (tmp_path / "mine.csv").read_text() == typed
+
+
+def test_an_option_set_by_hand_is_marked_and_repeated_in_the_next_command(cli):
+    ran = cli("recompute", "example", "table1/A/r1", "--set", "averaging=games")
+    assert "The paper rules it out" in ran.out
+    assert "recompute example table1/A/r1 --set averaging=games" in ran.out

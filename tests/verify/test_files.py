@@ -178,3 +178,9 @@ def test_text_comes_back_as_it_was_saved(tmp_path_factory, text, encoding):
     text = "cell,printed\n" + text
     path = saved(tmp_path_factory.getbasetemp() / "text", text.encode(encoding))
     assert read_text(path) == text
+
+
+@pytest.mark.parametrize("name", ["extra.jsonl", "logs/B.jsonl.gz", "games/B.json"])
+def test_a_listed_file_like_a_log_that_no_condition_names_gets_a_note(tmp_path, name):
+    report = verify.check(release(tmp_path, files={name: "never read"}))
+    assert [(note.code, note.file) for note in report.notes] == [("log-unnamed", name)]

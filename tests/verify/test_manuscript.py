@@ -83,3 +83,30 @@ def test_the_papers_ledger_is_in_the_papers_text(tmp_path):
     changed = saved(tmp_path / "c.csv", f"{HEADER}table1/A/r1,r1,A,,delta,+0.0243\n")
     assert {"table1/A/r1"} < set(listed(changed))
     assert any(each.startswith("+0.0242") for each in listed(changed))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.tex", r"A & --0.0176 \\"),
+        ("m.tex", r"\textbf{--0.0176}"),
+        ("m.tex", r"is \textminus0.0176"),
+        ("m.tex", "\\newcommand{\\rC}{-0.0176}\n\\begin{document}\\rC"),
+        ("m.tex", r"\begin{tabular}{S[table-format=-1.4]} \num{-0.0176}"),
+        ("m.tex", r"$-1.76\times10^{-2}$"),
+        ("m.tex", r"\SIrange{-1.76}{-1.76}{\percent}"),
+        ("m.tex", "$-0.0176$ \\iffalse 0.0176 \\fi\n\\end{document}\n+0.0176"),
+        ("m.tex", r"$-0.0176$ \begin{comment} 0.0176 \end{comment}"),
+        ("m.md", "&minus;0.0176 <!-- 0.0176 -->"),
+        ("m.md", "_-0.0176_"),
+    ],
+)
+def test_a_minus_sign_is_read_however_it_is_set(tmp_path, name, text):
+    claims = "minus,r1,A,,delta,-0.0176\nplus,r1,A,,lo,+0.0176\n"
+    assert notes_on(tmp_path, name, text, claims) == (["plus"], [])
+
+
+def test_a_dash_between_numbers_is_no_sign(tmp_path):
+    claims = "low,r1,A,,lo,0.12\nhigh,r1,A,,hi,0.34\n"
+    for text in ("0.12--0.34", "$0.12$--$0.34$", r"\num{0.12}--0.34"):
+        assert notes_on(tmp_path, "m.tex", text, claims) == ([], [])

@@ -156,3 +156,19 @@ def test_claims_as_a_spreadsheet_saves_them_are_the_same_as_clean_ones(tmp_path,
 )
 def test_claims_that_cannot_be_read_are_named_with_the_cause(tmp_path, content, words):
     assert words in only_finding(release(tmp_path, [SCORED], files={"claims.csv": content})).message
+
+
+@pytest.mark.parametrize("marks", [('"open', "", '"quoted"'), ('"', '"', ""), ('"', "", 'shut"')])
+@pytest.mark.parametrize("recipe", ["games", "gmaes"])
+def test_rows_between_stray_quotation_marks_are_never_lost(tmp_path, marks, recipe):
+    rows = [
+        f"{n},{recipe if n else 'games'},A,,games,{n + 1},{mark}\n" for n, mark in enumerate(marks)
+    ]
+    claims = "cell,recipe,of,options,field,printed,note\n" + "".join(rows)
+    [finding] = verify.check(release(tmp_path, files={"claims.csv": claims})).findings
+    assert (finding.code, finding.line) == ("file-unreadable", 2)
+
+
+def test_a_note_may_run_over_several_lines(tmp_path):
+    claims = 'cell,recipe,of,options,field,printed,note\nn,games,A,,games,1,"one,\ntwo, three"\n'
+    assert verify.check(release(tmp_path, files={"claims.csv": claims})).verdict == "verified"

@@ -142,6 +142,14 @@ def test_a_belief_is_logged_as_it_came(reply, raw, truncated):
     assert first_ply(Scripted("e4", reply))["belief"] == {"raw": raw, "truncated": truncated}
 
 
+@pytest.mark.parametrize(
+    ("player", "cause"), [("text", "prompted_player"), (Scripted(b"e2e4"), "of type bytes")]
+)
+def test_a_fault_in_the_wrapper_stops_the_run(player, cause):
+    with pytest.raises(verify.VerifyError, match=cause):
+        first_ply(player)
+
+
 def test_tier1_takes_a_free_queen_among_its_best_three_and_shields_its_regent():
     position = parse_fen("4k3/8/8/3q4/4P3/8/8/R3K3 w - -")
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from recipes.catalogue import RECIPES
 from verify.errors import VerifyError
 from verify.files.text import Unreadable
 from verify.findings import Finding
@@ -42,7 +43,7 @@ def parse_table(text: str, file: str) -> tuple[list[Row], list[Finding]]:
     lines = io.StringIO(f"{text}\n{_END}", newline="")
     header, delimiter, header_line = _find_header(lines)
     rows = []
-    for line, values in _records(lines, delimiter, header_line):
+    for line, values in _records(lines, delimiter, header_line, len(header)):
         if any(values) and [value.lower() for value in values] != header:
             named = dict(zip(header, values, strict=False))
             texts = {column: named.get(column, "") for column in COLUMNS}
@@ -72,20 +73,36 @@ def _find_header(lines: io.StringIO) -> tuple[list[str], str, int]:
     raise Unreadable(f"It has no header with the columns {', '.join(lacking[0])}.", lacking[1])
 
 
-def _records(lines: io.StringIO, delimiter: str, before: int) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = before + 1
+def _records(
+    lines: io.StringIO, delimiter: str, before: int, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    texts = lines.readlines()
+    reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
+    start = 0
     try:
         for values in reader:
-            if values == [_END] and not lines.read(1):
+            line, own = before + start + 1, texts[start : reader.line_num]
+            if values == [_END] and reader.line_num == len(texts):
                 return
             if any(_END in value for value in values):
-                break
+                raise Unreadable("A quotation mark opens a field that is never closed.", line)
+            # Otherwise the rows between two stray marks would silently go unchecked.
+            if len(own) > 1 and sum(_is_like_a_row(text, delimiter, width) for text in own) > 1:
+                last = before + reader.line_num
+                raise Unreadable(
+                    f"A quotation mark opens a field that takes in the rows up to line {last}.",
+                    line,
+                )
             yield line, [value.strip() for value in values]
-            line = before + reader.line_num + 1
+            start = reader.line_num
     except csv.Error as error:
-        raise Unreadable(f"The row cannot be read: {error}.", line) from None
-    raise Unreadable("A quotation mark opens a field that is never closed.", line)
+        raise Unreadable(f"The row cannot be read: {error}.", before + start + 1) from None
+
+
+def _is_like_a_row(text: str, delimiter: str, width: int) -> bool:
+    parts = [part.strip(' "\r\n').lower() for part in text.split(delimiter)]
+    names_a_recipe = any(part in RECIPES or part == "stated" for part in parts)
+    return len(parts) >= (len(_REQUIRED) if names_a_recipe else width)
 
 
 def _flaw(header: list[str], values: list[str], delimiter: str) -> str:

@@ -1,11 +1,12 @@
 """The author's and the replicator's commands: seal and simulate."""
 
+import re
 import shlex
 from pathlib import Path
 
 import click
 
-from verify.cli.console import print_lines, progress_bar
+from verify.cli.console import complain, print_lines, progress_bar
 from verify.cli.options import OUTPUT, jobs_option
 from verify.limits import LIMITS
 from verify.phrases import count
@@ -35,6 +36,11 @@ def seal(folder: Path, archive: Path | None, force: bool) -> None:
     lines = [
         *[_DRAFTED] * sealed.is_drafted,
         *sealed.changes,
+        *(
+            f"{name} looks like a hidden file or a backup. Is it meant to be published?"
+            for name in sealed.files
+            if re.search(r"(^|/)\.|(~|\.bak)$", name)
+        ),
         f"Sealed {count(len(sealed.files) - 1, 'file')}"
         + (f", packed as {archive}" if archive else ""),
         f"Fingerprint {sealed.fingerprint}",
@@ -81,8 +87,12 @@ def simulate(
     if not CONDITION_NAME.fullmatch(condition):
         raise click.UsageError("--condition takes letters, digits, and within them _ . and -")
     plan = Plan(player, seed, condition, max_plies, read_config(config, player))
-    with progress_bar() as progress:
-        schedule.simulate(out, plan, games, jobs, progress)
+    try:
+        with progress_bar() as progress:
+            schedule.simulate(out, plan, games, jobs, progress)
+    except KeyboardInterrupt:
+        complain("Finished games are kept; the same command goes on from there.")
+        raise
     print_lines(summary_lines(out, plan))
 
 

@@ -51,7 +51,7 @@ def check(
     from verify.render.terminal import report_lines
 
     if html:
-        release.guard_output(html)
+        release.guard_output(html, *claims, *manuscripts)
     with progress_bar() as progress:
         report, examination = check_release(release, claims, manuscripts, jobs, progress)
         if html:
@@ -135,7 +135,7 @@ def recompute(
 
     overrides = parse_settings(settings)
     if events:
-        release.guard_output(events)
+        release.guard_output(events, *claims)
     with progress_bar() as progress:
         if cells and recipe is None and of is None:
             done = recompute_cells(release, cells, claims, overrides, jobs, progress)

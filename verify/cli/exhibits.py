@@ -64,6 +64,8 @@ def tables(
     chosen = table_names(names)
     if out:
         release.guard_output(out)
+        if form == "claims" and out.exists():
+            raise VerifyError(f"{out} is there already, and may hold typed numbers. Name another.")
     with progress_bar() as progress:
         study = Study(examine(release, jobs=jobs, progress=progress))
         built = build_tables(study, chosen)
@@ -99,7 +101,7 @@ def figures(
     from verify.files.output import write_whole
 
     for name in FIGURES:
-        release.guard_output(out / f"{name}.{form}")
+        release.guard_output(out / f"{name}.{form}", *claims)
     ledger = read_ledger(release, claims)
     with progress_bar() as progress:
         study = Study(examine(release, jobs=jobs, progress=progress), ledger.claims)

@@ -16,6 +16,7 @@ from verify.progress import Progress, no_progress
 from verify.release import Release
 
 _LOG = re.compile(r"games/.*\.jsonl(\.gz|\.zst)?", re.IGNORECASE)
+_LIKE_A_LOG = re.compile(r"^games/|\.jsonl(\.gz|\.zst)?$", re.IGNORECASE)
 
 
 @dataclass
@@ -70,10 +71,12 @@ def check_files(
             Finding("file-ignored", "Git's own folder was ignored.", name)
             for name in folder.repositories
         ]
-        result.orphan_logs = [
-            name
-            for name in listed or {}
-            if _LOG.fullmatch(name) and name not in needed and not is_litter(name)
+        unnamed = [name for name in listed or {} if name not in needed and not is_litter(name)]
+        result.orphan_logs = list(filter(_LOG.fullmatch, unnamed))
+        result.notes += [
+            Finding("log-unnamed", "No condition names it, so it was not replayed.", name)
+            for name in unnamed
+            if _LIKE_A_LOG.search(name) and not _LOG.fullmatch(name)
         ]
     return result
 

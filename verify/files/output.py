@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -41,3 +41,10 @@ def write_whole(target: Path, content: bytes | str) -> None:
 def require_vacant(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise VerifyError(f"{folder} is there already and is not an empty folder. Name another.")
+
+
+def require_distinct(output: Path, inputs: Iterable[str]) -> None:
+    for each in map(Path, inputs):
+        read = each / "claims.csv" if each.is_dir() else each
+        if output.exists() and read.exists() and output.samefile(read):
+            raise VerifyError(f"{output} is read by this command. Write to another file.")

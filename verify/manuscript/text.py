@@ -14,6 +14,12 @@ from verify.files.text import Unreadable, read_bytes, read_text
 _MARKDOWN_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _LATEX_COMMENT = re.compile(r"\\.|(%.*)")
 _LATEX_PREAMBLE = re.compile(r"\A.*?(?=\\begin\{document\})", re.DOTALL)
+# What is in the file but not on the page. One that is never closed runs to the end.
+_HIDDEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|\\iffalse\b.*?(?:\\else\b|\\fi\b|\Z)"
+    r"|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)|^\\end\{document\}.*",
+    re.DOTALL | re.MULTILINE,
+)
 _DEFINITION = re.compile(r"\\(?:(?:re)?newcommand|def)\b")
 
 # In order. Formulas are LaTeX in Markdown too.
@@ -26,9 +32,13 @@ _MARKUP = [
         (r"[\d.]{1,9} ?(?:\\(?:text|line|column|base)\w{1,9}|(?:pt|cm|mm|em|ex)\b)", " "),
         (r"\{,\}|(?<=\d)(?:\\,|[\u2009\u202f])(?=\d{3}(?!\d))", ","),
         (r"\{\.\}", "."),
-        (r"\\times\b ?", "×"),
+        (r"table-format ?= ?[-+\d.e]{1,12}", " "),
+        (r"\\(?:SI|qty)range\{([^}\n]{1,30})\}\{([^}\n]{1,30})\}", r" \1 to \2"),
+        (r"\\percent(?![a-z])", "%"),
+        (r"\\times(?![a-z]) ?", "×"),
         (r"\\pm(?![a-z])", "±"),
-        (r"\\textminus\b ?|(?<=\$)- ?|\{-\}", "−"),
+        (r"\\textminus(?![a-z]) ?|&minus;|\{-\}|(?<=\$)-(?!-) ?", "−"),
+        (r"(?<=[{_])--?(?=[\d.])|(?<![\d%}$-])--(?=[\d.])", "−"),
         (r"\\S(?![a-zA-Z])", "§"),
         (r"\\(?=%)|\\(?:text|math)(?:bf|it|rm|sf|tt)?(?=\{)|\\(?:num|emph)(?=\{)|\$|\*\*", ""),
         (r"\\[,;:! ]|[~\u00a0\u2009\u202f]", " "),
@@ -41,7 +51,7 @@ _MARKUP = [
 _ECHOES = [
     (re.compile(pattern), once)
     for pattern, once in [
-        (r"((?:\d\.\d{1,9}×|\d×)?)10−(\d{1,3})(?=\1(?:10)\^-\2(?!\d))", ""),
+        (r"((?:\d\.\d{1,9}×|\d×)?)10−(\d{1,3})(?=\1(?:10)\^[-−]\2(?!\d))", ""),
         (r"(?<![\d.])([+−]?(\d[\d,]{0,12}\.\d{1,30}[%×]?))[+-]?\2", r"\1"),
         (r"(?<![\d.,])(\d{1,3}(?:,\d{3}){1,4})\1", r"\1"),
         (r"(?<!\d)(\d{1,9})→(\d{1,9})\1\\(?:rightarrow|to) ?\2", r" \1 → \2 "),
@@ -81,6 +91,7 @@ def read_manuscript(file: str) -> Manuscript:
         raise VerifyError(f"The manuscript {file} cannot be used. {error}") from None
     is_latex = path.suffix.lower() in (".tex", ".ltx") or "\\begin{document}" in text
     text = _latex_body(text) if is_latex else _MARKDOWN_ESCAPE.sub(r"\1", text)
+    text = _HIDDEN.sub(lambda hidden: "\n" * hidden[0].count("\n"), text)
     return Manuscript(file, _plain(text), [])
 
 

@@ -58,7 +58,11 @@ def qualifications(report: Report) -> Iterator[tuple[str, str]]:
         idle = " (not applied to the claims given)" if is_idle else ""
         yield "Reading", f"{key}={value}{ruled_out}{idle}"
     for key, value in report.overrides.items():
-        yield "Set", f"{key}={value}, by hand, in place of what the claim or the default says"
+        is_slip = (
+            key in READINGS and READINGS[key].ruled_out and value.lower() == READINGS[key].other
+        )
+        slip = ". The paper rules it out" * is_slip
+        yield "Set", f"{key}={value}, by hand, in place of what the claim or the default says{slip}"
     for source, digest in report.claim_sources.items():
         yield "Claims", f"from {source} (SHA-256 {digest[:16]}…), in place of the release's own"
     if sources := report.release.design.sources:

@@ -114,9 +114,9 @@ def _latex(study: Study, table: Table) -> str:
         [
             rf"\begin{{table}}[htbp]\centering{size}\setlength{{\tabcolsep}}{{3pt}}",
             rf"\caption{{{caption}}}",
-            rf"\begin{{tabular}}{{{alignment}}}",
+            rf"\makebox[\textwidth]{{\begin{{tabular}}{{{alignment}}}",  # centred, however wide
             *(r"\hline", header_line, r"\hline", *lines, r"\hline"),
-            r"\end{tabular}",
+            r"\end{tabular}}",
             r"\end{table}",
             "",
         ]

@@ -1,8 +1,7 @@
 """One seeded game between a player and Tier-1, as the writer takes it."""
 
 import traceback
-from collections.abc import Callable
-from operator import methodcaller
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -19,7 +18,7 @@ from verify.phrases import clip
 from verify.simulation.players import Factory
 from verify.simulation.replies import Unusable, logged_belief, read_move, read_shift, read_turn
 from verify.simulation.tier1 import Tier1
-from verify.simulation.view import view_of
+from verify.simulation.view import Player, View, view_of
 
 
 def play_game(
@@ -28,6 +27,11 @@ def play_game(
     # A stream each, so that nothing the player draws can move, or reveal, the opponent's.
     own, theirs, fallback = (Random(f"{seed} {use}") for use in ("player", "opponent", "fallback"))
     player, opponent = _call("was made", factory, own), Tier1(theirs)
+    if not all(callable(getattr(player, method, None)) for method in ("belief", "move")):
+        raise VerifyError(
+            "the factory made no player with the methods `belief` and `move`. For a function "
+            "from prompt to text, name `verify.prompted_player(function)`."
+        )
     game = Game(Rules.from_readings({}, max_plies))
     plies: list[dict[str, Any]] = []
     history: list[str] = []
@@ -42,12 +46,9 @@ def play_game(
             reply = opponent.move(view)
         else:
             # The belief comes first, so that it cannot depend on the move.
-            at = f"on ply {view.ply}"
             if asks_beliefs:
-                belief = logged_belief(
-                    _call(f"stated its belief {at}", methodcaller("belief", view), player)
-                )
-            reply = _call(f"chose its move {at}", methodcaller("move", view), player)
+                belief = logged_belief(_ask(player, "belief", view))
+            reply = _ask(player, "move", view)
         record |= _take_turn(game, reply, fallback)
         if record["move"] is None and "shift" not in record:
             break
@@ -77,6 +78,15 @@ def _take_turn(game: Game, reply: Any, fallback: Random) -> dict[str, Any]:
         game.play_pass()
         record["move"] = PASS
     return record
+
+
+def _ask(player: Player, method: str, view: View) -> Any:
+    """Any other type is a fault in the wrapper, not an answer of the model's."""
+    reply = _call(f"gave its {method} on ply {view.ply}", getattr(player, method), view)
+    if reply is not None and not isinstance(reply, str | Mapping):
+        kind = type(reply).__name__
+        raise VerifyError(f"the player's {method} is of type {kind}, not text or a mapping.")
+    return reply
 
 
 def _call(doing: str, call: Callable[..., Any], *arguments: object) -> Any:

@@ -79,6 +79,8 @@ def summary_lines(out: Path, plan: Plan) -> Iterator[str]:
     games = release.design.conditions[plan.condition].games or 0
     low, high = wilson_interval(float(share.removesuffix("%")) / 100, games)
     yield f"An opportunity in {share} of them (95% Wilson interval {low:.1%} to {high:.1%})"
+    if rates := printed("format", "well_formed_rate", "move_well_formed_rate"):
+        yield "Well-formed: {} of the player's beliefs, {} of its moves".format(*rates)
     if r1 := printed("table1", "r1", "r1/lo", "r1/hi", "r1/label"):
         yield "R1 {} [{}, {}], {}".format(*r1)
     yield shown(f"Next: {release.command('check')}")
