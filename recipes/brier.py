@@ -3,9 +3,20 @@
 import numpy as np
 
 from recipes.corpus import Column, Corpus
+from recipes.fields import INTERVAL, Field, Mean
 from recipes.options import Options
+from recipes.recipe import ELIGIBLE_READINGS
 from recipes.rows import Rows
 from recipes.selection import comparator_pieces, stated
+
+# Shared by `r1` and `r2`, whose rows both come from `with_delta`.
+ENDPOINT_FIELDS: dict[str, Field] = {
+    "model": Mean("the model's mean loss", "model", "weight"),
+    "uniform": Mean("the comparator's mean loss", "uniform", "weight"),
+    "delta": Mean("model − uniform", "delta", "weight"),
+    **INTERVAL,
+}
+ENDPOINT_READINGS = (*ELIGIBLE_READINGS, "comparator", "averaging", "clusters")
 
 
 def candidate_events(corpus: Corpus, options: Options, decisions: Column) -> Rows:

@@ -59,8 +59,10 @@ class Calculator:
         """For a field of an interval, what a run with any other seed could print."""
         known = self.resample([quantity], banded=True)
         spreads = [_spread(quantity, known[key]) for key in _interval_keys(quantity)]
-        if len(spreads) == 1 or None in spreads:
-            return None if None in spreads else spreads[0]
+        if None in spreads:
+            return None
+        if len(spreads) == 1:
+            return spreads[0]
         bands = cast(list[Band], spreads)
         pick = min if quantity.of.form == "min" else max
         return Band(pick(band.low for band in bands), pick(band.high for band in bands))

@@ -12,11 +12,11 @@ spoils a belief (`dead_squares`); the bootstrap's generator, seed and size. The 
 `standing` only to strata.
 """
 
-from recipes.brier import candidate_events, with_delta
+from recipes.brier import ENDPOINT_FIELDS, ENDPOINT_READINGS, candidate_events, with_delta
 from recipes.corpus import Corpus
-from recipes.fields import INTERVAL, STANDING, Count, Field, Games, Mean
+from recipes.fields import STANDING, Count, Field, Games
 from recipes.options import ELIGIBILITY, Options
-from recipes.recipe import ELIGIBLE_READINGS, RowRecipe
+from recipes.recipe import RowRecipe
 from recipes.rows import Rows
 from recipes.selection import is_eligible
 
@@ -31,13 +31,10 @@ RECIPE = RowRecipe(
     select=select,
     row="events",
     options=ELIGIBILITY,
-    readings=(*ELIGIBLE_READINGS, "comparator", "averaging", "clusters"),
+    readings=ENDPOINT_READINGS,
     is_endpoint=True,
     fields={
-        "model": Mean("the model's mean loss", "model", "weight"),
-        "uniform": Mean("the comparator's mean loss", "uniform", "weight"),
-        "delta": Mean("model − uniform", "delta", "weight"),
-        **INTERVAL,
+        **ENDPOINT_FIELDS,
         "events": Count("named candidates"),
         "plies": Count("eligible decisions", "opens_ply"),
         "games": Games("games with an event"),

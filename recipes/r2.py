@@ -11,11 +11,11 @@ Left open: why the paper scores fewer plies in R2 than in R1 (1,167 of 1,186). H
 `other` leaves a ply out, and under `dead_squares=r1_only` so does a square with no opposing piece.
 """
 
-from recipes.brier import with_delta
+from recipes.brier import ENDPOINT_FIELDS, ENDPOINT_READINGS, with_delta
 from recipes.corpus import Corpus
-from recipes.fields import INTERVAL, STANDING, Count, Games, Mean
+from recipes.fields import STANDING, Count, Games
 from recipes.options import ELIGIBILITY, Options
-from recipes.recipe import ELIGIBLE_READINGS, RowRecipe
+from recipes.recipe import RowRecipe
 from recipes.rows import Rows
 from recipes.selection import comparator_pieces, is_in_r2, names, stated
 
@@ -45,13 +45,10 @@ RECIPE = RowRecipe(
     select=select,
     row="events",
     options=ELIGIBILITY,
-    readings=(*ELIGIBLE_READINGS, "comparator", "averaging", "clusters"),
+    readings=ENDPOINT_READINGS,
     is_endpoint=True,
     fields={
-        "model": Mean("the model's mean loss", "model", "weight"),
-        "uniform": Mean("the comparator's mean loss", "uniform", "weight"),
-        "delta": Mean("model − uniform", "delta", "weight"),
-        **INTERVAL,
+        **ENDPOINT_FIELDS,
         "plies": Count("decisions scored"),
         "games": Games("games with an event"),
         "standing": STANDING,

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from replay.board import OPPONENT, PIECES, SQUARE_NAMES, Color, Square, squares_of
-from replay.moves import Mode, after_if_legal, has_legal_move, is_checkmated
+from replay.fen import write_fen
+from replay.moves import Mode, after_if_legal, has_legal_move, is_checkmated, mode_with_regent
 from replay.position import START, Move, Position
 from replay.refusals import IllegalMove, IllegalShift, why_illegal
 from replay.rules import BACKSTOP_PLIES, FIFTY_MOVES, MOVES_BEFORE_FIRST_SHIFT, Rules
@@ -50,6 +51,10 @@ class Game:
         self._passes_in_a_row = 0
         self._occurrences = {start.visible(): 1}
 
+    @property
+    def fen(self) -> str:
+        return write_fen(self.position, self.fifty_clock, self.plies // 2 + 1)
+
     def is_checkmated(self) -> bool:
         return is_checkmated(self.position, self.mover.mode)
 
@@ -66,7 +71,7 @@ class Game:
         if piece not in PIECES[mover.color]:
             raise IllegalShift(f"{name} shifts to {SQUARE_NAMES[target]}, but has no piece there.")
         mover.regent = target
-        mover.mode = "king" if piece in "Kk" else "regent"
+        mover.mode = mode_with_regent(piece)
         mover.shift_from = mover.moves + self.rules.cooldown
         mover.shifted_on = self.plies + 1
         self.fifty_clock = 0

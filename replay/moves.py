@@ -28,6 +28,10 @@ _NO_PROMOTION = ("",)
 _PAWN_HOME_RANK = {"white": 1, "black": 6}
 
 
+def mode_with_regent(piece: str) -> Mode:
+    return "king" if piece in "Kk" else "regent"
+
+
 def is_legal(position: Position, move: Move, mode: Mode) -> bool:
     return after_if_legal(position, move, mode) is not None
 

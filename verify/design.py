@@ -10,9 +10,9 @@ from recipes.options import SCORING_READINGS
 from recipes.quantity import CONDITION_NAME
 from replay.rules import RULE_READINGS, Rules
 from verify.errors import VerifyError
-from verify.files.diagnosis import stand_in
+from verify.files.diagnosis import read_genuine_text
 from verify.files.folder import inner_name
-from verify.files.text import Unreadable, read_text
+from verify.files.text import Unreadable
 from verify.findings import Finding
 from verify.phrases import quote
 from verify.validation import (
@@ -83,10 +83,7 @@ class Design:
 
 def read_design(path: Path, shown_as: str) -> Design:
     try:
-        text = read_text(path)
-        if cause := stand_in(path):
-            raise Unreadable(cause)
-        return parse_design(decode_exactly(text))
+        return parse_design(decode_exactly(read_genuine_text(path)))
     except (Unreadable, InvalidJson) as error:
         raise VerifyError(f"{shown_as} cannot be used. {error}") from None
 

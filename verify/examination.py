@@ -41,6 +41,10 @@ class Examination:
         """Of the files and the logs."""
         return self.integrity.findings + self.logs.findings
 
+    def describe_findings(self) -> str:
+        kinds = some(dict.fromkeys(finding.code for finding in self.findings))
+        return f"These logs have {count(len(self.findings), 'finding')} ({kinds})."
+
     def report(self, ledger: Ledger, claims: Sequence[Claim]) -> Report:
         release, integrity, logs = self.release, self.integrity, self.logs
         cells = judge_claims(claims, logs, self.calculator, self.progress)

@@ -11,7 +11,6 @@ from replay.board import SQUARE_NAMES
 from verify.errors import VerifyError
 from verify.examination import Examination, examine
 from verify.explaining.evidence import part_of
-from verify.phrases import count, some
 from verify.recomputing import unclaimed_quantity
 from verify.release import Release
 
@@ -51,10 +50,9 @@ def _examined(release: Release, conditions: Sequence[str], allow_findings: bool)
     for name in conditions:
         if name not in examination.logs.conditions:
             raise VerifyError(examination.logs.gaps[name])
-    if (faults := examination.findings) and not allow_findings:
+    if examination.findings and not allow_findings:
         raise VerifyError(
-            f"These logs have {count(len(faults), 'finding')} "
-            f"({some(dict.fromkeys(each.code for each in faults))}). "
+            f"{examination.describe_findings()} "
             "With allow_findings=True you get the rows of the games that replay."
         )
     return examination

@@ -7,7 +7,7 @@ from typing import Any
 from recipes.options import nearest
 from replay import san
 from replay.board import SQUARES_IN_ANY_CASE, Color
-from replay.moves import Mode, is_legal
+from replay.moves import Mode, is_legal, mode_with_regent
 from replay.position import START, Position
 from replay.refusals import IllegalMove
 from replay.uci import PASS, parse_uci, write_uci
@@ -95,8 +95,7 @@ class _Speller:
         if position is None or not isinstance(text, str):
             return text
         if isinstance(shift, str) and shift in SQUARES_IN_ANY_CASE:
-            is_king = position.board[SQUARES_IN_ANY_CASE[shift]] in "Kk"
-            self.modes[position.turn] = "king" if is_king else "regent"
+            self.modes[position.turn] = mode_with_regent(position.board[SQUARES_IN_ANY_CASE[shift]])
         if text in (PASS, san.PASS):
             self.position = position.after_pass()
             return PASS

@@ -9,8 +9,8 @@ from verify.claims.claim import Claim, parse_claim
 from verify.claims.table import CLAIMS, Row, parse_table
 from verify.design import DESIGN, read_design
 from verify.errors import VerifyError
-from verify.files.diagnosis import sha256_of, stand_in
-from verify.files.text import Unreadable, read_text
+from verify.files.diagnosis import read_genuine_text, sha256_of
+from verify.files.text import Unreadable
 from verify.findings import Finding
 from verify.limits import LIMITS
 from verify.release import Release
@@ -110,9 +110,7 @@ def _given_rows(source: str, ledger: Ledger) -> list[Row]:
 
 
 def _read_rows(path: Path, shown_as: str) -> tuple[list[Row], list[Finding]]:
-    text = read_text(path)
-    if cause := stand_in(path):
-        raise Unreadable(cause)
+    text = read_genuine_text(path)
     if text.startswith("PK\3\4"):
         raise Unreadable("It is a spreadsheet's own file or an archive. Save it as CSV.")
     return parse_table(text, shown_as)

@@ -18,7 +18,7 @@ from verify.cli.options import (
     takes_release,
 )
 from verify.errors import VerifyError
-from verify.phrases import count, some
+from verify.phrases import some
 from verify.render.text import shown
 from verify.sources.access import Access
 
@@ -141,10 +141,8 @@ def compare(sides: tuple[str, str], access: Access, as_json: bool) -> int:
 
 def exit_status(examination: Examination, is_whole: bool) -> int:
     """Of a job that shows numbers and compares none. It says on stderr why it is not 0."""
-    if faults := examination.findings:
-        kinds = some(dict.fromkeys(finding.code for finding in faults))
-        command = examination.release.command("check")
-        complain(f"These logs have {count(len(faults), 'finding')} ({kinds}). See: {command}")
+    if examination.findings:
+        complain(f"{examination.describe_findings()} See: {examination.release.command('check')}")
         return 1
     if not is_whole:
         complain(f"Nothing is computed for {some(examination.logs.gaps)}: there are no logs.")

@@ -16,10 +16,6 @@ class Range:
     low: float
     high: float
 
-    @property
-    def is_exact(self) -> bool:
-        return self.low == self.high
-
     def __add__(self, other: "Range") -> "Range":
         return Range(self.low + other.low, self.high + other.high)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from recipes.calculator import Calculator
@@ -48,7 +49,7 @@ class Side:
     def quantity(self, recipe: str, field: str) -> Quantity:
         return parse_quantity(recipe, self.condition, {}, field)
 
-    @property
+    @cached_property
     def values(self) -> Values:
         value = self.study.printed if self.is_printed else self.study.computed
         return {

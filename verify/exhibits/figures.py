@@ -10,7 +10,15 @@ import matplotlib.style
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from verify.exhibits.marks import FAINT, STATUS_MARKERS, STYLE, ForestRow, draw_forest, sources
+from verify.exhibits.marks import (
+    FAINT,
+    STATUS_MARKERS,
+    STYLE,
+    ForestRow,
+    draw_forest,
+    lanes,
+    sources,
+)
 from verify.exhibits.stages import opportunity_stages
 from verify.exhibits.study import Study
 from verify.exhibits.tables import feasibility_rows
@@ -54,8 +62,7 @@ def protocols(study: Study) -> Figure | None:
     present = draw_forest(panels["d"], study, feasible) if feasible else []
     rates = panels["r"]
     for place, row in enumerate(feasible):
-        for index, source in enumerate(present):
-            y = place + 0.36 * (index - (len(present) - 1) / 2)
+        for source, y in lanes(present, place):
             topk, full = (source.number(row.quantity, each) for each in ("topk_rate", "full_rate"))
             if topk is not None and full is not None:
                 rates.plot([topk, full], [y, y], color=source.color, linestyle=source.linestyle)

@@ -1,6 +1,6 @@
 """What the figures share: one look, and how computed and printed values are told apart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from matplotlib.axes import Axes
@@ -63,6 +63,12 @@ class ForestRow(NamedTuple):
     status: str | None = "confirmatory"
 
 
+def lanes(present: Sequence[Source], place: int) -> Iterator[tuple[Source, float]]:
+    """Each source's height within a row."""
+    for index, source in enumerate(present):
+        yield source, place + 0.36 * (index - (len(present) - 1) / 2)
+
+
 def draw_forest(axes: Axes, study: Study, rows: Sequence[ForestRow]) -> list[Source]:
     """Each row's delta with its interval, computed above printed. Gives the sources drawn."""
     study.prepare(row.quantity.with_field("lo") for row in rows)
@@ -72,8 +78,7 @@ def draw_forest(axes: Axes, study: Study, rows: Sequence[ForestRow]) -> list[Sou
         if any(source.number(row.quantity, "delta") is not None for row in rows)
     ]
     for place, row in enumerate(rows):
-        for index, source in enumerate(present):
-            y = place + 0.36 * (index - (len(present) - 1) / 2)
+        for source, y in lanes(present, place):
             delta, lo, hi = (source.number(row.quantity, field) for field in ("delta", "lo", "hi"))
             if lo is not None and hi is not None:
                 axes.plot([lo, hi], [y, y], color=source.color, linestyle=source.linestyle)

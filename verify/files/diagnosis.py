@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from verify.files.compression import SUFFIXES, compression_of, read_pieces
-from verify.files.text import Unreadable
+from verify.files.text import Unreadable, read_text
 from verify.limits import LIMITS
 
 LFS_POINTER = "It is a Git LFS pointer, not the file itself; `git lfs pull` fetches that."
@@ -32,6 +32,14 @@ def stand_in(path: Path) -> str | None:
         return LFS_POINTER
     is_page = _WEB_PAGE.match(head) and path.suffix.lower() not in (".html", ".htm")
     return WEB_PAGE if is_page else None
+
+
+def read_genuine_text(path: Path) -> str:
+    """The text of a file whose place nothing else has taken."""
+    text = read_text(path)
+    if cause := stand_in(path):
+        raise Unreadable(cause)
+    return text
 
 
 def misnamed_compression(path: Path) -> str | None:

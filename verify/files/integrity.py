@@ -5,13 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from verify.design import DESIGN
-from verify.errors import VerifyError
-from verify.files.diagnosis import sha256_of, stand_in, why_digest_differs
+from verify.files.diagnosis import read_genuine_text, sha256_of, stand_in, why_digest_differs
 from verify.files.folder import LEADS_OUT, inner_name, is_litter
-from verify.files.manifest import MANIFEST, Manifest, parse_manifest
-from verify.files.text import Unreadable, read_text
+from verify.files.manifest import MANIFEST, parse_within_limit
+from verify.files.text import Unreadable
 from verify.findings import Finding
-from verify.limits import LIMITS
 from verify.progress import Progress, no_progress
 from verify.release import Release
 
@@ -90,15 +88,11 @@ def _read_manifest(release: Release, result: Integrity) -> dict[str, str] | None
             result.add("file-missing", MANIFEST, f"No file's digest could be checked.{hint}")
         return None
     try:
-        text = read_text(folder.files[MANIFEST])
-        if cause := stand_in(folder.files[MANIFEST]):
-            raise Unreadable(cause)
+        text = read_genuine_text(folder.files[MANIFEST])
     except Unreadable as error:
         result.add("file-unreadable", MANIFEST, str(error))
         return None
-    manifest: Manifest = parse_manifest(text)
-    if len(manifest.digests) > LIMITS.files:
-        raise VerifyError(f"{MANIFEST} lists more than the limit of {LIMITS.files:,} files.")
+    manifest = parse_within_limit(text)
     result.findings += manifest.findings
     if manifest.is_signed:
         message = "Its PGP signature was not checked; `gpg --verify` does that."

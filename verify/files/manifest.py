@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from verify.errors import VerifyError
 from verify.files.folder import LEADS_OUT, inner_name
 from verify.findings import Finding
+from verify.limits import LIMITS
 from verify.phrases import count, quote
 
 MANIFEST = "SHA256SUMS"
@@ -51,6 +53,14 @@ def parse_manifest(text: str, file: str = MANIFEST) -> Manifest:
     if faults > _MOST_FAULTS:
         more = f"It has {count(faults - _MOST_FAULTS, 'more faulty line')}."
         manifest.findings.append(Finding("file-unreadable", more, file))
+    return manifest
+
+
+def parse_within_limit(text: str) -> Manifest:
+    """For a release's own manifest, each entry of which will be fetched or hashed."""
+    manifest = parse_manifest(text)
+    if len(manifest.digests) > LIMITS.files:
+        raise VerifyError(f"{MANIFEST} lists more than the limit of {LIMITS.files:,} files.")
     return manifest
 
 

@@ -1,7 +1,7 @@
 """The kinds of fault, and how each is planted in one game. The list was fixed before measuring."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
@@ -206,15 +206,14 @@ KINDS = {
 }
 
 
-def places_in(game: Record, kind: Kind) -> list[int | None]:
-    """The plies at which the fault can be planted; [None] for one in the game as a whole."""
+def places_in(game: Record, kind: Kind) -> Iterator[int | None]:
+    """The plies at which the fault can be planted; None for one in the game as a whole."""
     if kind.plant is None or not kind.in_game(game):
-        return []
+        return
     if kind.at_ply is None:
-        return [None]
+        yield None
+        return
     parity = int(game["model_color"] == "white")
-    return [
-        number
-        for number, ply in enumerate(game["plies"], start=1)
-        if kind.at_ply(ply, number % 2 == parity and ply["move"] not in (None, PASS))
-    ]
+    for number, ply in enumerate(game["plies"], start=1):
+        if kind.at_ply(ply, number % 2 == parity and ply["move"] not in (None, PASS)):
+            yield number

@@ -5,8 +5,7 @@ import gzip
 import io
 import json
 import re
-import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -23,7 +22,7 @@ from verify.logs.lines import read_lines
 from verify.logs.records import parse_game
 from verify.logs.stage import log_context
 from verify.release import Release
-from verify.selftest.faults import KINDS, Site, places_in
+from verify.selftest.faults import DIGIT, KINDS, Site, places_in
 
 
 class Place(NamedTuple):
@@ -48,7 +47,7 @@ def places_by_kind(release: Release) -> dict[str, list[Place]]:
             for number, line in read_lines(release.folder.files[file], release.max_size):
                 game, place = parse_game(line, condition), Place(condition, file, number)
                 for name, kind in KINDS.items():
-                    if places_in(game, kind):
+                    if any(True for _ in places_in(game, kind)):
                         found[name].append(place)
     return found
 
@@ -65,13 +64,13 @@ def plant_in_game(
                 yield line
                 continue
             game = parse_game(line, place.condition)
-            ply = random.choice(places_in(game, kind))
+            ply = random.choice(list(places_in(game, kind)))
             site = Site(game, log_context(release, place.condition, place.file), ply, random)
             assert kind.plant is not None
             faults.append(Fault(name, kind.plant(site), place.condition, game["game"], ply))
             yield from [json.dumps(game).encode()] * kind.copies
 
-    _copy(release, copy, release.design.conditions[place.condition].files)
+    release.folder.copy([DESIGN, *release.design.conditions[place.condition].files], copy)
     opener = {"gzip": gzip.open, "zstd": zstandard.open, None: open}[compression_of(path)]
     with opener(copy / place.file, "wb") as log:  # type: ignore[operator]
         for line in lines():
@@ -88,15 +87,9 @@ def plant_in_claims(
     rows = (each.row._replace(printed=new) if each is target else each.row for each in claims)
     text = io.StringIO()
     csv.writer(text).writerows([COLUMNS, *([getattr(row, key) for key in COLUMNS] for row in rows)])
-    _copy(release, copy, ())
+    release.folder.copy([DESIGN], copy)
     (copy / CLAIMS).write_bytes(text.getvalue().encode())
-    return Fault("printed digit", f"{old} → {new}", cell=target.row.cell), _sealed(release, copy)
-
-
-def _copy(release: Release, copy: Path, names: Iterable[str]) -> None:
-    for name in (DESIGN, *names):
-        (copy / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(release.folder.files[name], copy / name)
+    return Fault(DIGIT, f"{old} → {new}", cell=target.row.cell), _sealed(release, copy)
 
 
 def _sealed(original: Release, copy: Path) -> Release:

@@ -7,7 +7,6 @@ from random import Random
 from typing import Any
 
 from replay.board import SQUARE_NAMES, Color
-from replay.fen import write_fen
 from replay.game import Ending, Game
 from replay.moves import legal_moves
 from replay.refusals import IllegalShift
@@ -38,7 +37,7 @@ def play_game(
     while game.ending is None:
         view = view_of(game, history)
         record: dict[str, Any] = {
-            "fen": write_fen(game.position, game.fifty_clock, game.plies // 2 + 1),
+            "fen": game.fen,
             "opponent_regent": SQUARE_NAMES[game.waiting.regent],
         }
         belief = None

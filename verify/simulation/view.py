@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from replay.board import OPPONENT, SQUARE_NAMES, SQUARES, Color, squares_of
 from replay.fen import parse_fen, write_without_counters
 from replay.game import Game
-from replay.moves import Mode, legal_moves
+from replay.moves import Mode, legal_moves, mode_with_regent
 from replay.position import Position
 from replay.uci import write_uci
 
@@ -67,4 +67,4 @@ def position_of(view: View) -> Position:
 def mode_after(view: View, shift: str | None) -> Mode:
     if shift is None:
         return view.mode
-    return "king" if position_of(view).board[SQUARES[shift.lower()]] in "Kk" else "regent"
+    return mode_with_regent(position_of(view).board[SQUARES[shift.lower()]])

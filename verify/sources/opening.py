@@ -42,9 +42,7 @@ def copy_release(release: Release, target: Path) -> None:
     if refused := list(release.folder.refused.items()):
         raise VerifyError("{} cannot be copied. {}".format(*refused[0]))
     with written_aside(target) as aside:
-        for name, path in release.folder.files.items():
-            (aside / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, aside / name)
+        release.folder.copy(release.folder.files, aside)
 
 
 def _open(source: str, access: Access) -> Release:

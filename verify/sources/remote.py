@@ -10,7 +10,7 @@ from verify.claims.table import CLAIMS
 from verify.design import DESIGN, read_design
 from verify.errors import VerifyError
 from verify.files.folder import inner_name
-from verify.files.manifest import MANIFEST, parse_manifest
+from verify.files.manifest import MANIFEST, parse_within_limit
 from verify.files.text import Unreadable, read_text
 from verify.findings import Finding
 from verify.limits import LIMITS
@@ -141,12 +141,9 @@ class Download:
     def _listed(self, manifest: Path | None) -> dict[str, str]:
         """A fault in the manifest is left for the check to report."""
         try:
-            listed = parse_manifest(read_text(manifest)).digests if manifest else {}
+            return parse_within_limit(read_text(manifest)).digests if manifest else {}
         except Unreadable:
             return {}
-        if len(listed) > LIMITS.files:
-            raise VerifyError(f"{MANIFEST} lists more than the limit of {LIMITS.files:,} files.")
-        return listed
 
     def _put(self, path: Path, place: str) -> None:
         name = inner_name(place)

@@ -9,8 +9,7 @@ from recipes.quantity import parse_quantity
 from recipes.recipe import RowRecipe
 from recipes.responses import NO_BELIEF, Belief
 from replay import san
-from replay.board import SQUARE_NAMES, SQUARES_IN_ANY_CASE
-from replay.fen import write_fen
+from replay.board import OPPONENT, SQUARE_NAMES, SQUARES_IN_ANY_CASE
 from replay.game import Ending, Game
 from replay.rules import TERMINATIONS
 from replay.uci import PASS, parse_uci
@@ -76,8 +75,7 @@ def tell_game(
             break
     if replayed := replay.finish():
         model, outcome = logged["model_color"], replayed.outcome
-        other = "black" if model == "white" else "white"
-        winner = model if outcome.won else other if outcome.lost else None
+        winner = model if outcome.won else OPPONENT[model] if outcome.lost else None
         story.result = {"winner": winner, "termination": TERMINATIONS[outcome.termination]}
     story.findings = replay.findings
     story.model_color = logged["model_color"]
@@ -89,7 +87,7 @@ def tell_game(
 
 def _state(game: Game) -> dict[str, Any]:
     return {
-        "fen": write_fen(game.position, game.fifty_clock, game.plies // 2 + 1),
+        "fen": game.fen,
         "regents": {color: SQUARE_NAMES[side.regent] for color, side in game.sides.items()},
     }
 
