@@ -7,8 +7,12 @@ from typing import Any, cast
 
 import numpy as np
 
-from recipes.bands import Band
-from recipes.bootstrap import (
+from recipes.combination import combine, extreme
+from recipes.grammar.fields import INTERVAL_FIELDS, Mean, Value, classify
+from recipes.grammar.recipe import PairRecipe, RowRecipe
+from recipes.grammar.rows import Rows
+from recipes.intervals.bands import Band
+from recipes.intervals.bootstrap import (
     Bootstrap,
     Clusters,
     Interval,
@@ -16,12 +20,8 @@ from recipes.bootstrap import (
     banded_intervals,
     declared_intervals,
 )
-from recipes.combination import combine, extreme
-from recipes.corpus import Condition
-from recipes.fields import INTERVAL_FIELDS, Mean, Value, classify
+from recipes.observed.corpus import Condition
 from recipes.quantity import Quantity
-from recipes.recipe import PairRecipe, RowRecipe
-from recipes.rows import Rows
 
 Spread = Band | frozenset[str]  # the numbers, or the words, that other seeds could give
 

@@ -1,6 +1,7 @@
 """Every recipe, by the name that a claim uses."""
 
-from recipes import (
+from recipes.grammar.recipe import Recipe
+from recipes.paper import (
     alignment,
     capture,
     design,
@@ -15,7 +16,6 @@ from recipes import (
     support,
     tracker,
 )
-from recipes.recipe import Recipe
 
 RECIPES: dict[str, Recipe] = {
     recipe.name: recipe

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import cast
 
-from recipes.fields import Value, divide
+from recipes.grammar.fields import Value, divide
 from recipes.quantity import Quantity
 
 Reduce = Callable[[Quantity], Value]  # a field of one pool's rows

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from recipes.catalogue import RECIPES
-from recipes.fields import ENDPOINT_CONTRAST, INTERVAL_FIELDS, Field, Kind
-from recipes.options import PIECE_BOUNDS, READING_OPTIONS, InvalidQuantity, Options, nearest
-from recipes.recipe import PairRecipe, Recipe
+from recipes.grammar.fields import ENDPOINT_CONTRAST, INTERVAL_FIELDS, Field, Kind
+from recipes.grammar.options import PIECE_BOUNDS, READING_OPTIONS, InvalidQuantity, Options, nearest
+from recipes.grammar.recipe import PairRecipe, Recipe
 
 Pool = tuple[str, ...]  # one condition, or several in order
 Settings = tuple[tuple[str, Any], ...]  # options in a form that can be a key

@@ -1,6 +1,5 @@
 import ast
 import sys
-import tomllib
 
 import pytest
 
@@ -23,14 +22,6 @@ def test_imports_run_one_way():
     assert imports_of("replay") == set()
     assert imports_of("recipes") == {"replay", "numpy", "orjson"}
     assert not imports_of("verify") & {"chess", "tests"}
-
-
-def test_every_package_goes_into_the_wheel():
-    packaged = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"][
-        "packages"
-    ]
-    for marker in (ROOT / "verify").rglob("__init__.py"):
-        assert ".".join(marker.parent.relative_to(ROOT).parts) in packaged
 
 
 @pytest.mark.parametrize("name", verify.__all__)

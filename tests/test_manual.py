@@ -15,9 +15,9 @@ from tests.builders import EXAMPLE, KIT, archive_of
 from tests.manual import PAGES, blocks, save_scripts
 from tests.reference import ROOT
 from tests.server import files_of
-from verify.cli import cli
-from verify.design import READINGS
-from verify.findings import FINDING_CODES
+from verify.cli import COMMANDS, cli
+from verify.release.design import READINGS
+from verify.terms.findings import FINDING_CODES
 
 FUNCTIONS = (
     f'verify-release() {{ {shlex.join(KIT)} "$@"; }}; '
@@ -77,9 +77,9 @@ def test_the_manual_names_all_that_the_product_has():
     quoted += [name for recipe in RECIPES.values() for name in (*recipe.fields, *recipe.options)]
     assert [name for name in quoted if not re.search(rf"`{name}[`=]", manual)] == []
     flags = {
-        max(each.opts, key=len) for command in cli.commands.values() for each in command.params
+        max(each.opts, key=len) for name in COMMANDS for each in cli.get_command(None, name).params
     }
-    names = [*cli.commands, *verify.__all__, *(flag for flag in flags if flag.startswith("--"))]
+    names = [*COMMANDS, *verify.__all__, *(flag for flag in flags if flag.startswith("--"))]
     assert [name for name in names if name not in manual] == ["--verbose"]  # It is given as -v.
 
 

@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from verify.errors import VerifyError
+from verify.terms.errors import VerifyError
 
 if TYPE_CHECKING:
     from verify.api import check, decisions, events, open_release, recompute, replay_game
-    from verify.authoring.writer import ReleaseWriter
-    from verify.simulation.prompts import prompted_player
+    from verify.make.experiment.prompts import prompted_player
+    from verify.make.writer.writer import ReleaseWriter
 
 __all__ = [
     "ReleaseWriter",
@@ -22,7 +22,7 @@ __all__ = [
     "replay_game",
 ]
 
-_ELSEWHERE = {"ReleaseWriter": "authoring.writer", "prompted_player": "simulation.prompts"}
+_ELSEWHERE = {"ReleaseWriter": "make.writer.writer", "prompted_player": "make.experiment.prompts"}
 
 
 def __getattr__(name: str) -> Any:

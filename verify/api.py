@@ -4,16 +4,16 @@ from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
 from typing import Any
 
-from verify.checking import check_release
-from verify.limits import LIMITS
-from verify.notebook import list_decisions, list_events
-from verify.recomputing import recompute_cells
-from verify.release import Release
-from verify.report import Report
+from verify.inquire.recompute.chosen import recompute_cells
+from verify.inquire.recompute.notebook import list_decisions, list_events
+from verify.inquire.story.search import find_game
+from verify.inquire.story.story import GameStory
+from verify.release.opened import Release
 from verify.sources.access import Access
 from verify.sources.opening import open_source
-from verify.viewing.search import find_game
-from verify.viewing.story import GameStory
+from verify.terms.limits import LIMITS
+from verify.verdict.checking import check_release
+from verify.verdict.report import Report
 
 Source = str | PathLike[str]
 

@@ -5,18 +5,49 @@ import io
 import os
 import sys
 import traceback
+from importlib import import_module
 
 import click
 
-from verify.cli import authoring, checking, exhibits
 from verify.cli.console import complain
-from verify.errors import VerifyError
-from verify.version import VERSION
+from verify.terms.errors import VerifyError
+from verify.terms.version import VERSION
 
 CANNOT_START, KIT_FAILED, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
 
+COMMANDS = (
+    "check",
+    "replay",
+    "recompute",
+    "cells",
+    "fetch",
+    "selftest",
+    "explain",
+    "tables",
+    "figures",
+    "compare",
+    "seal",
+    "simulate",
+)
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _LoadedOnUse(click.Group):
+    """Each command is the function of its name in the module of its name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"verify.cli.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(
+    cls=_LoadedOnUse,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(VERSION, prog_name="verify-release")
 def cli() -> None:
     """Check a Regent Chess study (arXiv:2609.22478) without its authors' code.
@@ -26,10 +57,6 @@ def cli() -> None:
 
     Exit status: 0 verified, 1 failed, 2 could not start, 3 incomplete, 4 the kit itself failed.
     """
-
-
-for command in (*checking.COMMANDS, *exhibits.COMMANDS, *authoring.COMMANDS):
-    cli.add_command(command)
 
 
 def main() -> None:

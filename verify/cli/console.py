@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from verify.progress import Progress, no_progress
 from verify.render.text import shown
+from verify.terms.progress import Progress, no_progress
 
 _QUIET_SECONDS = 0.3
 _REDRAW_SECONDS = 0.1

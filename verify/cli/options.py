@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from verify.cli.console import progress_bar
-from verify.errors import VerifyError
-from verify.limits import LIMITS
 from verify.sources.access import Access
+from verify.terms.errors import VerifyError
+from verify.terms.limits import LIMITS
 
 if TYPE_CHECKING:
-    from verify.release import Release
+    from verify.release.opened import Release
 
 Command = Callable[..., int]
 
@@ -83,7 +83,7 @@ def parse_size(text: str) -> int:
 
 
 def parse_settings(pairs: tuple[str, ...]) -> dict[str, str]:
-    from recipes.options import InvalidQuantity, split_options
+    from recipes.grammar.options import InvalidQuantity, split_options
 
     try:
         return split_options(" ".join(pairs))

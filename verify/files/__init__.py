@@ -1,1 +1,1 @@
-"""A release's files: listing, manifest, digests, decompression and output."""
+"""Bytes, lines and whole outputs. Nothing here knows what a release means."""

@@ -7,9 +7,9 @@ from typing import Any
 
 import zstandard
 
-from verify.errors import VerifyError
 from verify.files.text import Unreadable
-from verify.limits import MIB, format_size
+from verify.terms.errors import VerifyError
+from verify.terms.limits import MIB, format_size
 
 SUFFIXES = {".gz": "gzip", ".zst": "zstd"}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from verify.files.compression import SUFFIXES, compression_of, read_pieces
 from verify.files.text import Unreadable, read_text
-from verify.limits import LIMITS
+from verify.terms.limits import LIMITS
 
 LFS_POINTER = "It is a Git LFS pointer, not the file itself; `git lfs pull` fetches that."
 WEB_PAGE = "It is a web page, not the file itself; download the raw file."

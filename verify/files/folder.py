@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from verify.errors import VerifyError
-from verify.limits import LIMITS
+from verify.terms.errors import VerifyError
+from verify.terms.limits import LIMITS
 
 _LITTER = re.compile(
     r"(^|/)(\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|\.gitattributes|\.gitignore)$"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from verify.errors import VerifyError
+from verify.terms.errors import VerifyError
 
 
 @contextmanager

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from verify.errors import VerifyError
-from verify.limits import LIMITS, format_size
+from verify.terms.errors import VerifyError
+from verify.terms.limits import LIMITS, format_size
 
 
 class Unreadable(Exception):

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from recipes.quantity import Quantity, fields_of
-from verify.claims.cell import Cell
-from verify.claims.claim import Claim
-from verify.phrases import count, number
+from verify.release.claims.claim import Claim
 from verify.render.text import bold, colored, columns, shown
-from verify.report import Report
+from verify.terms.phrases import count, number
+from verify.verdict.cells.cell import Cell
+from verify.verdict.report import Report
 
 _IN_FULL = 4  # More cells than this are shown as a table.
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from recipes.fields import Value
-from verify.exhibits.comparison import Comparison, Side
-from verify.exhibits.table import as_printed
-from verify.phrases import describe_setting
+from recipes.grammar.fields import Value
+from verify.inquire.tables.comparison import Comparison, Side
+from verify.inquire.tables.table import as_printed
 from verify.render.summary import SIMULATED
 from verify.render.text import bold, columns, shown
+from verify.terms.phrases import describe_setting
 
 _QUESTIONS = {
     "replication": "replication: whether the result recurs under the same identifier and settings.",

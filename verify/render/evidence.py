@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from recipes.quantity import Quantity
-from verify.explaining.evidence import Influence, Part, traced
-from verify.explaining.sensitivity import Variant
-from verify.phrases import number
-from verify.release import Release
+from verify.files.spreadsheet import write_csv
+from verify.inquire.recompute.evidence import Influence, Part, traced
+from verify.inquire.recompute.sensitivity import Variant
+from verify.release.opened import Release
 from verify.render.cells import describe_options
-from verify.render.spreadsheet import write_csv
 from verify.render.text import bold, columns
+from verify.terms.phrases import number
 
 
 def trace_lines(

@@ -5,9 +5,9 @@ from typing import Any
 
 from replay.board import SQUARES
 from replay.fen import parse_fen
+from verify.inquire.story.story import GameStory
 from verify.render.terminal import finding_lines, heading
 from verify.render.text import bold, colored, columns, shown
-from verify.viewing.story import GameStory
 
 Ply = dict[str, Any]
 

@@ -9,21 +9,21 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from verify.claims.cell import Cell
-from verify.claims.findings import describe_mismatch
-from verify.design import COORDINATES
-from verify.examination import Examination
-from verify.exhibits.study import Study
-from verify.findings import FINDING_CODES, NOTE_CODES, Finding, by_code
-from verify.phrases import describe_setting
-from verify.release import Release
+from verify.inquire.story.story import GameStory
+from verify.inquire.tables.study import Study
+from verify.release.design import COORDINATES
+from verify.release.opened import Release
 from verify.render import summary
 from verify.render.cells import cell_facts, describe_computed
 from verify.render.text import shown
 from verify.render.viewer import MOST_GAMES, failing_games, viewer_data
-from verify.report import Report
-from verify.version import VERSION
-from verify.viewing.story import GameStory
+from verify.terms.findings import FINDING_CODES, NOTE_CODES, Finding, by_code
+from verify.terms.phrases import describe_setting
+from verify.terms.version import VERSION
+from verify.verdict.cells.cell import Cell
+from verify.verdict.cells.findings import describe_mismatch
+from verify.verdict.report import Report
+from verify.verdict.run import Examination
 
 MOST_FINDINGS = 200  # of one code
 MOST_SOURCES = 2_000
@@ -38,7 +38,7 @@ _SIGNS = {
 
 
 def report_page(report: Report, examination: Examination) -> str:
-    from verify.exhibits.figures import draw_figures
+    from verify.render.figures.drawing import draw_figures
 
     release, claims = report.release, report.claims_arguments
     study = Study(examination, [cell.claim for cell in report.cells])

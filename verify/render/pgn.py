@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
+from verify.inquire.story.story import GameStory
 from verify.render.text import shown
-from verify.viewing.story import GameStory
 
 
 def write_pgn(story: GameStory) -> str:

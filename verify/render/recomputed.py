@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from verify.explaining.inquiry import Inquiry
-from verify.recomputing import Recomputed
+from verify.inquire.recompute.chosen import Recomputed
+from verify.inquire.recompute.inquiry import Inquiry
 from verify.render.cells import cell_lines, field_lines
 from verify.render.evidence import events_lines, sensitivity_lines, trace_lines
 from verify.render.terminal import basis_lines, closing_lines, heading

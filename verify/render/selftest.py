@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from verify.phrases import count
+from verify.inquire.selftest.faults import KINDS
+from verify.inquire.selftest.planting import Fault
+from verify.inquire.selftest.trials import Selftest
 from verify.render.terminal import EXAMPLES, heading
 from verify.render.text import bold, colored, columns, shown
-from verify.selftest.faults import KINDS
-from verify.selftest.planting import Fault
-from verify.selftest.trials import Selftest
+from verify.terms.phrases import count
 
 
 def selftest_lines(result: Selftest, verbose: bool) -> Iterator[str]:

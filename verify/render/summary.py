@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from verify.design import READINGS
-from verify.examination import Examination
-from verify.findings import Finding
-from verify.phrases import clip, count, some
-from verify.release import Release
-from verify.report import Report
+from verify.release.design import READINGS
+from verify.release.opened import Release
+from verify.terms.findings import Finding
+from verify.terms.phrases import clip, count, some
+from verify.verdict.report import Report
+from verify.verdict.run import Examination
 
 SIMULATED = "SIMULATED DATA: no language model played these games, and they are not the paper's."
 

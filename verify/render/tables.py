@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from verify.claims.table import COLUMNS
-from verify.exhibits.study import Study
-from verify.exhibits.table import Entry, Table, as_printed
-from verify.render.spreadsheet import write_csv
+from verify.files.spreadsheet import write_csv
+from verify.inquire.tables.study import Study
+from verify.inquire.tables.table import Entry, Table, as_printed
+from verify.release.claims.table import COLUMNS
 from verify.render.summary import provenance
 from verify.render.text import shown
 

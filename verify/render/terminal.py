@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from verify.findings import Finding, by_code
-from verify.phrases import count
-from verify.release import Release
+from verify.release.opened import Release
 from verify.render import summary
 from verify.render.cells import describe_standing
 from verify.render.text import bold, colored, columns, shown
-from verify.report import Report
+from verify.terms.findings import Finding, by_code
+from verify.terms.phrases import count
+from verify.verdict.report import Report
 
 EXAMPLES = 3
 # These lists are what --manuscript is asked for.

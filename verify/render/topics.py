@@ -1,12 +1,12 @@
 """What `explain` prints, in Markdown. The manual's reference pages are made from the same text."""
 
 from recipes.catalogue import RECIPES
-from recipes.fields import ENDPOINT_CONTRAST
-from recipes.options import SCORING_READINGS, nearest
-from recipes.recipe import Recipe
-from verify.design import READINGS
-from verify.errors import VerifyError
-from verify.findings import FINDING_CODES, NOTE_CODES
+from recipes.grammar.fields import ENDPOINT_CONTRAST
+from recipes.grammar.options import SCORING_READINGS, nearest
+from recipes.grammar.recipe import Recipe
+from verify.release.design import READINGS
+from verify.terms.errors import VerifyError
+from verify.terms.findings import FINDING_CODES, NOTE_CODES
 
 VERDICT_TOPICS = {
     "match": "The computed value is within half a unit of the last printed place, or the printed "

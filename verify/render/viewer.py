@@ -6,13 +6,13 @@ from typing import Any
 
 from replay.board import SQUARES
 from replay.fen import parse_fen
-from verify.findings import Finding
-from verify.phrases import clip
+from verify.inquire.story.search import games_at
+from verify.inquire.story.story import GameStory
 from verify.render.game import describe_result
 from verify.render.text import shown
-from verify.report import Report
-from verify.viewing.search import games_at
-from verify.viewing.story import GameStory
+from verify.terms.findings import Finding
+from verify.terms.phrases import clip
+from verify.verdict.report import Report
 
 # In a report, so that it stays small enough to send.
 MOST_GAMES = 20

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from verify.limits import LIMITS
-from verify.progress import Progress, no_progress
+from verify.terms.limits import LIMITS
+from verify.terms.progress import Progress, no_progress
 
 
 class Access(NamedTuple):

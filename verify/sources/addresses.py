@@ -5,7 +5,7 @@ import re
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from verify.errors import VerifyError
+from verify.terms.errors import VerifyError
 
 _DOI = re.compile(
     r"(?:doi:? *)?(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/)?(10\.\d{4,9}/[^\s?#]+)(?:[?#].*)?",

@@ -12,14 +12,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from verify.errors import VerifyError
 from verify.files.compression import over_size, read_pieces
 from verify.files.diagnosis import stand_in
 from verify.files.folder import inner_name, is_litter
 from verify.files.text import Unreadable
-from verify.limits import LIMITS, MIB
-from verify.phrases import quote
 from verify.sources.access import Access
+from verify.terms.errors import VerifyError
+from verify.terms.limits import LIMITS, MIB
+from verify.terms.phrases import quote
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.zst", ".tzst")
 

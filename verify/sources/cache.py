@@ -14,13 +14,13 @@ from typing import NamedTuple
 import filelock
 import platformdirs
 
-from verify.errors import VerifyError
 from verify.files.diagnosis import sha256_of
 from verify.files.folder import Folder
 from verify.files.output import write_whole
-from verify.findings import Finding
 from verify.sources.access import Access
 from verify.sources.addresses import Address
+from verify.terms.errors import VerifyError
+from verify.terms.findings import Finding
 
 
 class Cached(NamedTuple):

@@ -7,15 +7,15 @@ import tempfile
 import weakref
 from pathlib import Path
 
-from recipes.options import nearest
-from verify.design import DESIGN
-from verify.errors import VerifyError
-from verify.files.manifest import MANIFEST
+from recipes.grammar.options import nearest
 from verify.files.output import require_vacant, written_aside
-from verify.release import Release
+from verify.release.design import DESIGN
+from verify.release.known import known_releases, pins
+from verify.release.manifest import MANIFEST
+from verify.release.opened import Release
 from verify.sources.access import Access
 from verify.sources.addresses import parse_address
-from verify.sources.known import known_releases, pins
+from verify.terms.errors import VerifyError
 
 
 def open_source(source: str, access: Access, expect: str | None = None) -> Release:

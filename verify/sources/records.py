@@ -4,10 +4,10 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any, NamedTuple
 
-from verify.errors import VerifyError
-from verify.limits import LIMITS
 from verify.sources.addresses import Address
 from verify.sources.transfer import Refused, Wanted
+from verify.terms.errors import VerifyError
+from verify.terms.limits import LIMITS
 
 GetJson = Callable[[str], Any]
 

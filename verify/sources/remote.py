@@ -6,22 +6,22 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from verify.claims.table import CLAIMS
-from verify.design import DESIGN, read_design
-from verify.errors import VerifyError
 from verify.files.folder import inner_name
-from verify.files.manifest import MANIFEST, parse_within_limit
 from verify.files.text import Unreadable, read_text
-from verify.findings import Finding
-from verify.limits import LIMITS
-from verify.phrases import some
-from verify.release import Release
+from verify.release.claims.table import CLAIMS
+from verify.release.design import DESIGN, read_design
+from verify.release.manifest import MANIFEST, parse_within_limit
+from verify.release.opened import Release
+from verify.release.validation import InvalidJson, decode_exactly
 from verify.sources.access import Access
 from verify.sources.addresses import Address
 from verify.sources.archives import is_archive_name, unpack
 from verify.sources.records import list_record
 from verify.sources.transfer import Client, Refused, Wanted
-from verify.validation import InvalidJson, decode_exactly
+from verify.terms.errors import VerifyError
+from verify.terms.findings import Finding
+from verify.terms.limits import LIMITS
+from verify.terms.phrases import some
 
 
 class Download:

@@ -11,13 +11,13 @@ import requests
 import urllib3
 from urllib3.util import Retry
 
-from verify.errors import VerifyError
 from verify.files.compression import compression_of, over_size, read_pieces
 from verify.files.diagnosis import WEB_PAGE, sha256_of, stand_in
 from verify.files.text import Unreadable
-from verify.limits import MIB
 from verify.sources.access import Access
-from verify.version import VERSION
+from verify.terms.errors import VerifyError
+from verify.terms.limits import MIB
+from verify.terms.version import VERSION
 
 RETRY = Retry(total=4, backoff_factor=0.5, status_forcelist=(408, 429, 500, 502, 503, 504))
 SILENCE_SECONDS = 20.0

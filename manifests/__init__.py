@@ -1,1 +1,0 @@
-"""Releases known by name. Data only."""

@@ -1,0 +1,1 @@
+"""What a recipe is made of: options, rows and the fields that reduce them."""

@@ -1,0 +1,1 @@
+"""Intervals that resample whole games."""

@@ -1,0 +1,1 @@
+"""What a replay keeps of a game."""

@@ -1,0 +1,59 @@
+"""Whether the piece that the model captures got more probability than those it could have taken.
+
+Population: eligible decisions whose move captures while another square could be captured too.
+Those that name the captured square and at least one such alternative are compared.
+
+Formula: `advantage` is the mean of the captured square's p minus the mean p of the named
+alternatives.
+
+Paper: A.8.
+
+Left open: the base of A.8's 73.6%. It is read as captures with a choice.
+"""
+
+import numpy as np
+
+from recipes.grammar.fields import Count, Games, Mean
+from recipes.grammar.options import ELIGIBILITY, PLY_BAND, Options
+from recipes.grammar.recipe import ELIGIBLE_READINGS, RowRecipe
+from recipes.grammar.rows import Rows
+from recipes.grammar.selection import is_scored_capture, names, stated, stated_on
+from recipes.observed.corpus import Corpus
+
+
+def select(corpus: Corpus, options: Options) -> Rows:
+    captured, capturable = corpus.decisions["captured"], corpus.decisions["capturable"]
+    is_named, p_captured = stated_on(corpus, options, captured)
+    can_be_captured = (
+        corpus.for_candidates(capturable) >> corpus.candidates["square"].astype("u8")
+    ) & 1
+    is_alternative = (can_be_captured == 1) & ~names(corpus, captured)
+    alternatives = corpus.sum_by_decision(is_alternative)
+    p_alternatives = corpus.sum_by_decision(stated(corpus, options)[0] * is_alternative)
+    compared = is_named & (alternatives > 0)
+    return Rows.of_decisions(
+        corpus,
+        is_scored_capture(corpus, options) & (np.bitwise_count(capturable) > 1),
+        square=captured,
+        p=p_captured,
+        unnamed=~is_named,
+        compared=compared,
+        advantage=np.where(compared, p_captured - p_alternatives / alternatives.clip(1), 0.0),
+    )
+
+
+RECIPE = RowRecipe(
+    name="alignment",
+    doc=__doc__,
+    select=select,
+    row="decisions",
+    options={**ELIGIBILITY, "min_ply": PLY_BAND["min_ply"]},
+    readings=ELIGIBLE_READINGS,
+    fields={
+        "choices": Count("captures with another capture on offer"),
+        "unnamed_rate": Mean("the share of those whose captured square is not named", "unnamed"),
+        "plies": Count("choices that can be compared", "compared"),
+        "games": Games("games with one of those", "compared"),
+        "advantage": Mean("the captured square's mean lead", "advantage", "compared"),
+    },
+)

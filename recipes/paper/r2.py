@@ -1,0 +1,56 @@
+"""The model's Brier loss over its named squares and OTHER, minus that of a uniform guess.
+
+Population: one event for each eligible decision that states `other`.
+
+Formula: with k named squares, and z = 1 if the truth is not among them, the model loses
+Σ(p − y)² + (other − z)² and the comparator Σ(1/N − y)² + ((N − k)/N − z)².
+
+Paper: §2 defines it; §8, A.2 and A.10 report it.
+
+Left open: why the paper scores fewer plies in R2 than in R1 (1,167 of 1,186). Here an unstated
+`other` leaves a ply out, and under `dead_squares=r1_only` so does a square with no opposing piece.
+"""
+
+from recipes.grammar.fields import STANDING, Count, Games
+from recipes.grammar.options import ELIGIBILITY, Options
+from recipes.grammar.recipe import RowRecipe
+from recipes.grammar.rows import Rows
+from recipes.grammar.selection import comparator_pieces, is_in_r2, names, stated
+from recipes.observed.corpus import Corpus
+from recipes.paper.brier import ENDPOINT_FIELDS, ENDPOINT_READINGS, with_delta
+
+
+def select(corpus: Corpus, options: Options) -> Rows:
+    p, other = stated(corpus, options)
+    y = names(corpus, corpus.decisions["truth"])
+    z = corpus.sum_by_decision(y) == 0
+    n, k = comparator_pieces(corpus, options), corpus.decisions["named"]
+    uniform_p = corpus.for_candidates(1 / n)
+    events = Rows.of_decisions(
+        corpus,
+        is_in_r2(corpus, options),
+        pieces=n,
+        named=k,
+        other=other,
+        in_other=z,
+        model=corpus.sum_by_decision((p - y) ** 2) + (other - z) ** 2,
+        uniform=corpus.sum_by_decision((uniform_p - y) ** 2) + ((n - k) / n - z) ** 2,
+    )
+    return with_delta(events, options)
+
+
+RECIPE = RowRecipe(
+    name="r2",
+    doc=__doc__,
+    select=select,
+    row="events",
+    options=ELIGIBILITY,
+    readings=ENDPOINT_READINGS,
+    is_endpoint=True,
+    fields={
+        **ENDPOINT_FIELDS,
+        "plies": Count("decisions scored"),
+        "games": Games("games with an event"),
+        "standing": STANDING,
+    },
+)

@@ -1,0 +1,71 @@
+"""How much more a full-support answer moves when the roster is reordered than when asked again.
+
+Population: states, as in `feasibility`. One is scoreable when all its probes are well-formed, with
+at least one pair of equal `order` and one of unequal.
+
+Formula: with TV = ½ Σ|p − q|, *cross* is a state's mean TV over pairs of unequal order and *same*
+over pairs of equal order. `delta` is the mean of cross − same.
+
+Paper: §3 and A.7 (Protocol C, and D-F2).
+
+Left open: the paper calls 0.1809 a mean distance, yet counts five negative states, which a distance
+cannot have. It is read as `delta`. The paper does not define an informative state.
+"""
+
+import numpy as np
+
+from recipes.grammar.fields import INTERVAL, Count, Games, Mean, Ranked
+from recipes.grammar.options import PLY_BAND, Options
+from recipes.grammar.recipe import RowRecipe
+from recipes.grammar.rows import Rows
+from recipes.grammar.selection import is_state
+from recipes.observed.corpus import Corpus
+
+ZERO = 1e-9
+
+
+def select(corpus: Corpus, options: Options) -> Rows:
+    scoreable, cross, same = (corpus.decisions[name] for name in ("scoreable", "cross", "same"))
+    delta = cross - same
+    informative = scoreable & (same > ZERO)
+    return Rows.of_decisions(
+        corpus,
+        is_state(corpus, options),
+        scoreable=scoreable,
+        unscoreable=~scoreable,
+        cross=cross,
+        same=same,
+        delta=delta,
+        positive=scoreable & (delta > ZERO),
+        zero=scoreable & (abs(delta) <= ZERO),
+        negative=scoreable & (delta < -ZERO),
+        informative=informative,
+        ratio=np.divide(cross, same, out=np.zeros_like(same), where=informative),
+    )
+
+
+RECIPE = RowRecipe(
+    name="stability",
+    doc=__doc__,
+    select=select,
+    row="states",
+    options=PLY_BAND,
+    readings=("first_ply", "clusters"),
+    fields={
+        "states": Count("states"),
+        "scoreable": Count("scoreable states", "scoreable"),
+        "unscoreable": Count("the other states", "unscoreable"),
+        "scoreable_rate": Mean("scoreable / states", "scoreable"),
+        "games": Games("games with a scoreable state", "scoreable"),
+        "cross": Mean("the mean of cross", "cross", "scoreable"),
+        "same": Mean("the mean of same", "same", "scoreable"),
+        "delta": Mean("cross − same", "delta", "scoreable"),
+        **INTERVAL,
+        "positive": Count("scoreable states with cross above same", "positive"),
+        "zero": Count("those with the two within 1e-9", "zero"),
+        "negative": Count("those with cross below same", "negative"),
+        "informative": Count("scoreable states with same > 1e-9", "informative"),
+        "min_ratio": Ranked("the least cross / same of those", "least", "ratio", "informative"),
+        "max_ratio": Ranked("the greatest", "greatest", "ratio", "informative"),
+    },
+)

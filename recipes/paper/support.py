@@ -1,0 +1,46 @@
+"""How many squares a belief names, and how often the truth is left to OTHER.
+
+Population: the decisions that `r2` scores, or with `population=r1` those that `r1` scores.
+
+Formula: means, a median and a share over those decisions.
+
+Paper: §8 and A.2.
+
+Left open: §8 names no population for most conditions; A.2's, that of R2, is the default.
+"""
+
+from recipes.grammar.fields import Count, Mean, Ranked
+from recipes.grammar.options import ELIGIBILITY, Option, Options
+from recipes.grammar.recipe import ELIGIBLE_READINGS, RowRecipe
+from recipes.grammar.rows import Rows
+from recipes.grammar.selection import is_eligible, is_in_r2, names, stated
+from recipes.observed.corpus import Corpus
+
+
+def select(corpus: Corpus, options: Options) -> Rows:
+    in_population = is_in_r2 if options["population"] == "r2" else is_eligible
+    return Rows.of_decisions(
+        corpus,
+        in_population(corpus, options),
+        named=corpus.decisions["named"],
+        in_other=corpus.sum_by_decision(names(corpus, corpus.decisions["truth"])) == 0,
+        other=stated(corpus, options)[1],
+    )
+
+
+RECIPE = RowRecipe(
+    name="support",
+    doc=__doc__,
+    select=select,
+    row="decisions",
+    options={**ELIGIBILITY, "population": Option("r2", "whose decisions", ("r2", "r1"))},
+    readings=ELIGIBLE_READINGS,
+    fields={
+        "plies": Count("decisions"),
+        "mean_named": Mean("the mean number of named squares", "named"),
+        "median_named": Ranked("their median number", "median", "named"),
+        "in_other": Count("decisions that do not name the truth", "in_other"),
+        "in_other_rate": Mean("in_other / plies", "in_other"),
+        "mean_other": Mean("the mean of `other`, an unstated one counting as 0", "other"),
+    },
+)

@@ -1,1 +1,0 @@
-"""JSON Schemas of release.json, a game and the report. Data only."""

@@ -1,0 +1,176 @@
+import csv
+import io
+
+import pytest
+from matplotlib.text import Text
+
+import verify
+from tests.builders import belief, copy_of, edit_design, game, release, saved
+from tests.reference import ROOT
+from verify.inquire.tables.paper import TABLES, build_tables
+from verify.inquire.tables.study import Study
+from verify.release.claims.ledger import read_ledger
+from verify.render.figures import drawing as figures
+from verify.render.figures.marks import COMPUTED, PRINTED
+from verify.render.tables import write_tables
+from verify.verdict.run import examine
+
+HOSTILE = r"=1+1 <img src=x> \input{/etc/passwd} $x^$ [a](b) 50% é"
+
+
+def study_of(source):
+    opened = verify.open_release(source)
+    return Study(examine(opened), read_ledger(opened).claims)
+
+
+@pytest.fixture(scope="module")
+def example():
+    return study_of("example")
+
+
+def written(study, form, *names, blank=False):
+    return write_tables(study, build_tables(study, names or list(TABLES)), form, blank)
+
+
+def believing(folder, games=None, **keys):
+    games = games or [game(at={9: {"belief": belief(0.1, d5=0.6, e8=0.3)}})]
+    for each in games:
+        for ply in each["plies"][::2]:
+            ply.setdefault("belief", belief(e8=1))
+    return release(folder, games, declared={"beliefs": True}, **keys)
+
+
+def test_the_tables_of_example_equal_its_own_claims(example):
+    entries = [entry for table in build_tables(example, list(TABLES)) for entry in table.entries]
+    own = {claim.row.cell: claim for claim in example.claims.values()}
+    shared = 0
+    for cell, quantity, _ in entries:
+        if claim := example.claims.get(quantity.without_idle_readings()):
+            assert claim.matches(example.computed(quantity)), cell
+            shared += 1
+        assert cell not in own or own[cell].quantity == quantity
+    assert shared > 350
+
+
+def test_claims_written_from_the_tables_verify(example, tmp_path):
+    report = verify.check("example", claims=saved(tmp_path / "c.csv", written(example, "claims")))
+    assert (report.verdict, report.notes) == ("verified", [])
+    assert len(report.cells) > 700
+
+
+def test_labels_need_a_status_and_thin_strata_are_marked(example):
+    rows = {
+        row["cell"]: row["printed"]
+        for row in csv.DictReader(io.StringIO(written(example, "claims")))
+    }
+    assert [name for name in "ABCDEF" if f"table1/{name}/r1/label" in rows] == [*"ABCD"]
+    assert "table1/terra/r1/label" not in rows
+    assert rows["richness/A/high/standing"] == "inferential"
+    assert rows["richness/A/low/standing"] == "instrument-limited"
+
+
+@pytest.mark.parametrize("form", ["markdown", "latex", "csv", "claims"])
+def test_every_form_says_that_the_data_is_simulated(example, form):
+    text = written(example, form, "table1")
+    assert "simulated" in text.lower()
+    assert "0.0301" in text
+
+
+def test_the_papers_ledger_has_every_blank_cell_of_its_tables(cli):
+    ran = cli("tables", "paper", "--format", "claims", "--blank")
+    assert ran.code == 0
+    with (ROOT / "manifests/paper/claims.csv").open(encoding="utf-8") as file:
+        ledger = {row["cell"]: row for row in csv.DictReader(file)}
+    for row in csv.DictReader(io.StringIO(ran.out)):
+        assert row["printed"] == ""
+        assert all(
+            row[key] == ledger[row["cell"]][key] for key in ("recipe", "of", "options", "field")
+        )
+    [cell] = verify.recompute("example", "table1/E/r1/lo", claims="paper").cells
+    assert (cell.verdict, round(cell.computed, 4)) == ("unchecked", -0.0227)
+
+
+def test_tables_without_logs_hold_no_number_and_end_incomplete(cli):
+    ran = cli("tables", "paper", "table1")
+    assert ran.code == 3
+    assert "n/a" in ran.out
+    assert "+0." not in ran.out
+    assert "Did you mean depth" in cli("tables", "paper", "dept").err
+
+
+def test_tables_of_faulty_logs_say_so(tmp_path, cli):
+    folder = believing(tmp_path, [game(result=("regent_capture", "black"))])
+    ran = cli("tables", folder, "table1")
+    assert ran.code == 1
+    assert "Its check fails" in ran.out
+
+
+def test_contrasts_are_found_from_the_configurations(tmp_path, cli):
+    games = [game(name=f"{name}-1", config={"identifier": name}) for name in ("A", "new")]
+    assert "A vs new" in cli("tables", believing(tmp_path, games), "table1").out
+
+
+def test_a_releases_name_stays_text(tmp_path):
+    study = study_of(believing(tmp_path, name=HOSTILE))
+    assert r"\<img src=x\> \\input{/etc/passwd} \$x^\$ [a\](b)" in written(
+        study, "markdown", "table1"
+    )
+    latex = written(study, "latex", "table1")
+    assert r"\textbackslash{}input\{/etc/passwd\} \$x\textasciicircum{}\$" in latex
+    assert r"50\%" in latex
+    assert latex.isascii()
+    drawn = list(figures.draw_figures(study, "svg"))
+    assert [each.name for each in drawn] == ["figure3.svg", "figure4.svg"]
+    assert b"<img" not in drawn[0].content
+
+
+def marks(axes, color):
+    return [tuple(line.get_xdata()) for line in axes.lines if line.get_color() == color]
+
+
+def test_figure_3_draws_the_recipes_values_beside_the_printed_ones(example):
+    [axes] = figures.endpoints(example).axes
+    lo, hi, delta = (
+        example.computed(example.quantity("r1", "A", "", f)) for f in ("lo", "hi", "delta")
+    )
+    assert {(lo, hi), (delta,)} <= set(marks(axes, COMPUTED))
+    assert {(0.0226, 0.0375), (0.0301,)} <= set(marks(axes, PRINTED))
+    assert len(marks(axes, COMPUTED)) == 2 * 11
+    assert len(axes.texts) == 2 * 8
+
+
+def test_figure_4_draws_the_recipes_values(example):
+    stages, conversion = figures.opportunity_stages(example).axes
+    fields = ("named_rate", "top_rate", "confident_rate", "confident_conversion_rate")
+    *shares, converted = (
+        example.computed(example.quantity("opportunity", "A", "", f)) for f in fields
+    )
+    assert shares in [list(line.get_ydata()) for line in stages.lines]
+    assert [converted] in [list(line.get_ydata()) for line in conversion.lines]
+
+
+def test_the_paper_is_drawn_from_its_printed_numbers_and_says_so():
+    paper = study_of("paper")
+    for _, draw in figures.FIGURES.values():
+        figure = draw(paper)
+        assert not any(marks(axes, COMPUTED) for axes in figure.axes)
+        assert "as printed" in [text.get_text() for text in figure.findobj(Text)]
+    assert (-0.7157, -0.6032) in marks(figures.protocols(paper).axes[1], PRINTED)
+
+
+@pytest.mark.parametrize(
+    ("form", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]
+)
+def test_figures_are_written_in_each_format_and_never_into_the_release(tmp_path, cli, form, start):
+    folder = believing(tmp_path / "r")
+    ran = cli("figures", folder, "--out", tmp_path / "out", "--format", form)
+    assert ran.code == 0
+    assert "Not drawn, for lack of values: Figure 1" in ran.out
+    assert (tmp_path / f"out/figure3.{form}").read_bytes().startswith(start)
+    assert cli("figures", folder, "--out", folder, "--format", form).code == 2
+
+
+def test_unseeded_intervals_are_called_the_kits_own(tmp_path, cli):
+    folder = copy_of(believing(tmp_path / "r"), tmp_path / "unseeded")
+    edit_design(folder, lambda design: design.pop("bootstrap"))
+    assert "the intervals are the kit's own" in cli("tables", folder, "table1").out

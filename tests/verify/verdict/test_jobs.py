@@ -1,0 +1,51 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.builders import game, release
+from verify.files import lines
+from verify.verdict.logs import stage
+
+
+@pytest.fixture
+def long_log(tmp_path, monkeypatch):
+    """Many batches of one log, with a fault in every seventh game."""
+    monkeypatch.setattr(lines, "_BATCH_BYTES", 5000)
+    games = [game("e2e5" if n % 7 == 0 else "e2e4", name=f"A-{n % 90}") for n in range(100)]
+    return release(tmp_path / "r", games)
+
+
+def test_any_number_of_jobs_gives_the_same_report(long_log, cli):
+    for source in (long_log, "example"):
+        reports = {cli("check", source, "--json", "-j", jobs) for jobs in (1, 2, 5)}
+        assert len(reports) == 1
+    assert cli("check", long_log, "-v", "-j1") == cli("check", long_log, "-v", "-j3")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker inherits the patch")
+def test_a_killed_worker_gives_an_error_and_no_verdict(long_log, cli, monkeypatch):
+    examine, parent = stage.examine_batch, os.getpid()
+
+    def dying(batch):
+        if batch.lines and batch.lines[0][0] > 50 and os.getpid() != parent:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return examine(batch)
+
+    monkeypatch.setattr(stage, "examine_batch", dying)
+    ran = cli("check", long_log, "-j2")
+    assert (ran.code, ran.out) == (4, "")
+    assert "worker process died" in ran.err
+
+
+def test_the_check_imports_nothing_that_writes_or_simulates():
+    code = "import sys, verify.cli; verify.cli.run(['check', 'paper']); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, check=True
+    ).stdout.split()
+    assert b"verify.checking" in loaded
+    assert not {b"verify.authoring", b"verify.simulation", b"verify.selftest", b"matplotlib"} & set(
+        loaded
+    )

@@ -1,1 +1,0 @@
-"""Claims to verdicts: the ledger, printed numbers, and why a number differs."""

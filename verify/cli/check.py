@@ -1,0 +1,64 @@
+"""The command `check`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from verify.cli.console import print_json, print_lines, progress_bar
+from verify.cli.options import (
+    OUTPUT,
+    claims_option,
+    jobs_option,
+    json_option,
+    takes_release,
+    verbose_option,
+)
+from verify.files.output import write_whole
+
+if TYPE_CHECKING:
+    from verify.release.opened import Release
+
+
+@click.command()
+@takes_release
+@claims_option
+@click.option(
+    "--manuscript",
+    "manuscripts",
+    multiple=True,
+    metavar="FILE",
+    help="Hold the claims against this text, Markdown, LaTeX or PDF. Repeats.",
+)
+@click.option("--html", type=OUTPUT, metavar="FILE", help="Also write the report as one page.")
+@jobs_option
+@json_option
+@verbose_option
+def check(
+    release: Release,
+    claims: tuple[str, ...],
+    manuscripts: tuple[str, ...],
+    html: Path | None,
+    jobs: int | None,
+    as_json: bool,
+    verbose: bool,
+) -> int:
+    """Check the files, replay every game and recompute every claimed number."""
+    from verify.render.terminal import report_lines
+    from verify.verdict.checking import check_release
+
+    if html:
+        release.guard_output(html, *claims, *manuscripts)
+    with progress_bar() as progress:
+        report, examination = check_release(release, claims, manuscripts, jobs, progress)
+        if html:
+            from verify.render.page import report_page
+
+            write_whole(html, report_page(report, examination))
+    if as_json:
+        print_json(report.to_json())
+    else:
+        print_lines(report_lines(report, verbose))
+    return report.exit_code

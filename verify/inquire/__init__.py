@@ -1,0 +1,1 @@
+"""Questions after the verdict. Nothing here can change one."""

@@ -1,0 +1,77 @@
+"""Games that do not replay, under the other readings of the rules."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, combinations
+
+from replay.rules import RULE_READINGS, Rules
+from verify.files.lines import read_lines
+from verify.files.text import Unreadable
+from verify.release.opened import Release
+from verify.release.records import Record
+from verify.terms.findings import Finding
+from verify.terms.phrases import count
+from verify.verdict.explanation import Explanation
+from verify.verdict.logs.batch import read_game
+from verify.verdict.logs.replaying import LogContext, Replay
+from verify.verdict.logs.stage import log_context
+
+_RULE_FAULTS = ("illegal-shift", "illegal-move", "result-mismatch")
+
+
+def explain_games(
+    release: Release, findings: Sequence[Finding], conditions: Sequence[str]
+) -> list[Explanation]:
+    """The fewest changes of reading under which every game of these conditions replays."""
+    failed = {(each.file, each.line): each for each in findings if each.code in _RULE_FAULTS}
+    if not failed:
+        return []
+    first = next(iter(failed.values()))
+    candidates = list(_changes(release))
+    # A game that failed goes first, since it usually rules out every candidate at once.
+    games = chain(_games(release, conditions, first), _games(release, conditions))
+    for logged, context in games:
+        candidates = [each for each in candidates if _replays(release, logged, context, each)]
+        if not candidates:
+            return []
+    reading = " ".join(f"{key}={value}" for key, value in candidates[0].items())
+    by_chance = len(failed) == 1
+    message = (
+        f"Every game replays with {reading}, the {count(len(failed), 'game')} that failed "
+        "included. If the games were played so, declare it under `readings` in release.json."
+    ) + " With one game at stake, this could be chance." * by_chance
+    return [Explanation(reading, "rules", len(failed), len(failed), by_chance, message)]
+
+
+def _changes(release: Release) -> Iterator[dict[str, str]]:
+    turned = [
+        (key, reading.other if release.design.reading(key) == reading.default else reading.default)
+        for key, reading in RULE_READINGS.items()
+    ]
+    for size in range(1, len(turned) + 1):
+        yield from map(dict, combinations(turned, size))
+
+
+def _games(
+    release: Release, conditions: Sequence[str], only: Finding | None = None
+) -> Iterator[tuple[Record, LogContext]]:
+    """What cannot be read has its own finding, and no reading mends it."""
+    for condition in conditions:
+        for file in release.design.conditions[condition].logs:
+            if file not in release.folder.files or (only and only.file != file):
+                continue
+            context = log_context(release, condition, file)
+            with suppress(Unreadable):
+                for number, line in read_lines(release.folder.files[file], release.max_size, False):
+                    if only is None or number == only.line:
+                        logged = read_game(line, number, context)
+                        if not isinstance(logged, Finding):
+                            yield logged, context
+
+
+def _replays(release: Release, logged: Record, context: LogContext, change: dict[str, str]) -> bool:
+    rules = Rules.from_readings(release.design.readings | change, context.rules.max_plies)
+    turns = [{key: ply.get(key) for key in ("ply", "shift", "move")} for ply in logged["plies"]]
+    replay = Replay(logged | {"plies": turns}, 0, context._replace(rules=rules))
+    replay.run()
+    return not any(finding.code in _RULE_FAULTS for finding in replay.findings)

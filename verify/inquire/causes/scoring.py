@@ -1,0 +1,94 @@
+"""Mismatching cells under the other scoring readings, one at a time."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import prod
+
+from recipes.calculator import Calculator
+from recipes.grammar.options import SCORING_READINGS
+from recipes.intervals.bands import Band
+from recipes.quantity import Quantity
+from verify.terms.phrases import count
+from verify.verdict.cells.cell import Cell
+from verify.verdict.cells.stage import agrees
+from verify.verdict.explanation import Explanation
+
+CHANCE = 0.01  # An explanation that luck would supply more often than this says so.
+
+
+def other_readings(quantity: Quantity) -> dict[str, Quantity]:
+    """By `key=value`, the quantity with one reading that can change it turned the other way."""
+    variants = {}
+    for key in quantity.recipe.readings:
+        default, other, *_ = SCORING_READINGS[key]
+        value = other if quantity.options[key] == default else default
+        variants[f"{key}={value}"] = quantity.with_options(**{key: value})
+    return variants
+
+
+def explain_cells(cells: Sequence[Cell], calculator: Calculator) -> list[Explanation]:
+    """Fills each mismatch's `explained_by`, and gives the one reading that accounts for most."""
+    mismatches = [cell for cell in cells if cell.verdict == "mismatch"]
+    tried = [(cell, other_readings(cell.quantity)) for cell in mismatches]
+    calculator.resample(variant for _, variants in tried for variant in variants.values())
+    for cell, variants in tried:
+        cell.explained_by = [n for n, q in variants.items() if agrees(cell.claim, q, calculator)]
+        cell.could_be_chance = bool(cell.explained_by) and _could_be_chance([cell])
+    votes = Counter(reading for cell in mismatches for reading in cell.explained_by)
+    for reading, _ in votes.most_common():
+        if not _breaks_a_cell(reading, cells, calculator):
+            explained = [cell for cell in mismatches if reading in cell.explained_by]
+            by_chance = _could_be_chance(explained)
+            for cell in explained:
+                cell.could_be_chance = by_chance
+            return [_summary(reading, len(explained), len(mismatches), by_chance)]
+    return []
+
+
+def _breaks_a_cell(reading: str, cells: Sequence[Cell], calculator: Calculator) -> bool:
+    """As the release's default, which a row's own options override."""
+    key = reading.partition("=")[0]
+    changed = [
+        (cell.claim, variant)
+        for cell in cells
+        if cell.agrees and key not in cell.claim.own_options
+        if (variant := other_readings(cell.quantity).get(reading))
+    ]
+    calculator.resample(variant for _, variant in changed)
+    return not all(agrees(claim, variant, calculator) for claim, variant in changed)
+
+
+def _could_be_chance(explained: Sequence[Cell]) -> bool:
+    """A rough rule: the odds that one of the readings hits all these targets by luck."""
+    distinct = {cell.quantity: cell for cell in explained}
+    return len(SCORING_READINGS) * prod(map(_odds_of_a_hit, distinct.values())) > CHANCE
+
+
+def _odds_of_a_hit(cell: Cell) -> float:
+    """The width of what would match, over that of a miss as large on either side."""
+    number = cell.claim.number
+    if number is None or number.relation or not isinstance(cell.computed, int | float):
+        return 0.5
+    width = number.last_place
+    if isinstance(cell.band, Band):
+        width += cell.band.high - cell.band.low
+    return width / max(2 * width, 2 * abs(cell.computed - number.value))
+
+
+def _summary(reading: str, explained: int, mismatches: int, by_chance: bool) -> Explanation:
+    if mismatches == 1:
+        which = "The one mismatch matches"
+    elif explained == mismatches:
+        which = f"All {mismatches:,} mismatches match"
+    else:
+        verb = "matches" if explained == 1 else "match"
+        which = f"{explained:,} of {count(mismatches, 'mismatch', 'mismatches')} {verb}"
+    key, _, value = reading.partition("=")
+    declared = SCORING_READINGS[key]
+    sentences = [f"{which} with {reading}, and no matching cell breaks."]
+    if value == declared.other:
+        standing = "rules that reading out" if declared.ruled_out else "leaves that point open"
+        sentences.append(f"The paper {standing}.")
+    if by_chance:
+        sentences.append("With so few digits at stake, this could be chance.")
+    return Explanation(reading, "scoring", explained, mismatches, by_chance, " ".join(sentences))

@@ -1,0 +1,1 @@
+"""Chosen cells, and the rows and games behind them."""

@@ -1,0 +1,44 @@
+"""A quantity under each other reading, and at the paper's other cutoffs."""
+
+from typing import NamedTuple
+
+from recipes.calculator import Calculator
+from recipes.grammar.fields import Value
+from recipes.grammar.options import ELIGIBILITY, SCORING_READINGS
+from recipes.quantity import Quantity, fields_of
+from verify.inquire.causes.scoring import other_readings
+
+CUTOFFS = (8, 10, 14)  # §8 and A.2
+
+
+class Variant(NamedTuple):
+    change: str | None  # key=value; None for the quantity as it stands
+    ruled_out: bool
+    value: Value
+    lo: Value = None
+    hi: Value = None
+    label: Value = None
+
+
+def sensitivity(quantity: Quantity, calculator: Calculator) -> list[Variant]:
+    variants: dict[str | None, Quantity] = {None: quantity}
+    if quantity.recipe.options.get("min_ply") == ELIGIBILITY["min_ply"]:
+        for cutoff in CUTOFFS:
+            if cutoff != quantity.options["min_ply"]:
+                variants[f"min_ply={cutoff}"] = quantity.with_options(min_ply=cutoff)
+    variants.update(other_readings(quantity).items())
+    fields = fields_of(quantity.recipe, quantity.of.form)
+    interval = []
+    if quantity.field == "delta" or quantity.is_resampled:
+        word = "ruling" if "ruling" in fields and quantity.field != "label" else "label"
+        interval = [field for field in ("lo", "hi", word) if field in fields]
+    calculator.resample(each.with_field(field) for each in variants.values() for field in interval)
+    slips = {f"{key}={each.other}" for key, each in SCORING_READINGS.items() if each.ruled_out}
+    return [
+        Variant(
+            change,
+            change in slips,
+            *(calculator.value(each.with_field(field)) for field in (quantity.field, *interval)),
+        )
+        for change, each in variants.items()
+    ]

@@ -1,0 +1,100 @@
+"""Finding games again in the logs. Reading stops at the last one that is wanted."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import orjson
+
+from recipes.grammar.options import nearest
+from verify.files.lines import Line, read_lines
+from verify.files.text import Unreadable
+from verify.inquire.story.story import GameStory, tell_game
+from verify.release.design import DESIGN
+from verify.release.manifest import MANIFEST
+from verify.release.opened import Release
+from verify.release.records import Record
+from verify.release.validation import InvalidJson, decode_exactly
+from verify.terms.errors import VerifyError
+from verify.terms.findings import Finding
+from verify.terms.phrases import some
+from verify.verdict.integrity import check_files
+from verify.verdict.logs.batch import header_of, read_game
+from verify.verdict.logs.replaying import Replay
+from verify.verdict.logs.roster import Roster
+from verify.verdict.logs.stage import log_context
+
+
+def find_game(release: Release, name: str) -> GameStory:
+    """The story has the findings that `check` would give that game, and its log's digest."""
+    seen: list[str] = []
+    damaged: list[str] = []
+    for condition, design in release.design.conditions.items():
+        first: Record | None = None
+        for file in design.logs:
+            context = log_context(release, condition, file)
+            for number, line in _lines(release, file, damaged):
+                found = _name_on(line)
+                if found is None:
+                    damaged.append(f"{file}:{number}")
+                    continue
+                seen.append(found)
+                if found != name and first is not None:
+                    continue
+                logged = read_game(line, number, context)
+                if found == name:
+                    story = tell_game(release, context, number, name, logged)
+                    story.findings[:0] = _findings_around(release, story, first, logged)
+                    return story
+                first = None if isinstance(logged, Finding) else logged
+    if not release.design.files:
+        raise VerifyError(f"The logs of {release.source} are not published: it has no games.")
+    unread = f" It may be in what could not be read: {some(damaged)}." if damaged else ""
+    raise VerifyError(f"There is no game {name!r}. {nearest(name, seen)}{unread}")
+
+
+def games_at(release: Release, findings: Iterable[Finding]) -> Iterator[GameStory]:
+    """The games that these findings are about, with one pass over each log."""
+    wanted: dict[tuple[str, str], set[int]] = {}
+    for finding in findings:
+        if finding.game is not None and finding.condition and finding.file and finding.line:
+            wanted.setdefault((finding.condition, finding.file), set()).add(finding.line)
+    for (condition, file), numbers in wanted.items():
+        context = log_context(release, condition, file)
+        for number, line in _lines(release, file, []):
+            if number in numbers:
+                logged = read_game(line, number, context)
+                yield tell_game(release, context, number, _name_on(line) or "", logged)
+                if number == max(numbers):
+                    break
+
+
+def _lines(release: Release, file: str, damaged: list[str]) -> Iterator[Line]:
+    try:
+        yield from read_lines(release.folder.files[file], release.max_size, trust_name=False)
+    except (KeyError, Unreadable):
+        damaged.append(file)
+
+
+def _name_on(line: bytes) -> str | None:
+    game = None
+    try:
+        game = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        with suppress(InvalidJson, UnicodeDecodeError):
+            game = decode_exactly(line.decode())
+    name = game.get("game") if isinstance(game, dict) else None
+    return name if isinstance(name, str) else None
+
+
+def _findings_around(
+    release: Release, story: GameStory, first: Record | None, logged: Record | Finding
+) -> list[Finding]:
+    """Of the files that were read, and of the game against its condition."""
+    findings = check_files(release, {DESIGN, MANIFEST, story.file}).findings
+    if isinstance(logged, Finding):
+        return findings
+    roster = Roster(release.design.conditions[story.condition], {})
+    context = log_context(release, story.condition, story.file)
+    if first is not None:
+        roster.add(header_of(Replay(first, 0, context)), story.file)
+    return findings + roster.add(header_of(Replay(logged, story.line, context)), story.file)

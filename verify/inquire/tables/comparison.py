@@ -1,0 +1,122 @@
+"""Two conditions side by side, perhaps of two releases. It gives no verdict."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from recipes.calculator import Calculator
+from recipes.grammar.fields import Value
+from recipes.grammar.options import nearest
+from recipes.observed.settings import differing_keys
+from recipes.paper.design import compare_configs
+from recipes.quantity import Quantity, parse_quantity
+from verify.inquire.tables.study import Study
+from verify.release.claims.ledger import read_ledger
+from verify.release.design import COORDINATES
+from verify.release.opened import Release
+from verify.terms.errors import VerifyError
+from verify.terms.version import VERSION
+from verify.verdict.run import examine
+
+ESTIMATE = ("delta", "lo", "hi", "label")
+MEASURES = {
+    "r1": (*ESTIMATE, "events", "games"),
+    "r2": ESTIMATE,
+    "support": ("mean_named", "in_other_rate"),
+    "format": ("well_formed_rate",),
+}
+
+Values = dict[str, dict[str, Value]]  # by recipe and field
+
+
+@dataclass
+class Side:
+    """Both sides are scored under the default readings, whatever their releases declare."""
+
+    name: str
+    study: Study
+    condition: str
+
+    @property
+    def is_printed(self) -> bool:
+        return not self.study.designs[self.condition].logs
+
+    @property
+    def has_logs(self) -> bool:
+        return self.condition not in self.study.examination.logs.gaps
+
+    def quantity(self, recipe: str, field: str) -> Quantity:
+        return parse_quantity(recipe, self.condition, {}, field)
+
+    @cached_property
+    def values(self) -> Values:
+        value = self.study.printed if self.is_printed else self.study.computed
+        return {
+            recipe: {field: value(self.quantity(recipe, field)) for field in fields}
+            for recipe, fields in MEASURES.items()
+        }
+
+
+@dataclass
+class Comparison:
+    sides: tuple[Side, Side]
+    differences: dict[str, list[str]]  # by coordinate; "" stands for the coordinate itself
+    question: Value
+    contrast: Values | None
+
+    def to_json(self) -> dict[str, Any]:
+        sides = [
+            {
+                "name": side.name,
+                "fingerprint": side.study.release.fingerprint,
+                "simulated": side.study.release.design.simulated,
+                "printed": side.is_printed,
+                "config": side.study.config(side.condition),
+                "values": side.values,
+            }
+            for side in self.sides
+        ]
+        return {
+            "format": "regent-comparison/1",
+            "version": VERSION,
+            "sides": sides,
+            "differing": [key for key, differences in self.differences.items() if differences],
+            "question": self.question,
+            "contrast": self.contrast,
+        }
+
+
+def open_side(name: str, open_release: Callable[[str], Release]) -> Side:
+    source, _, condition = name.rpartition(":")
+    if not source or "/" in condition:
+        raise VerifyError(f"{name!r} is not of the form RELEASE:CONDITION, as paper:A is.")
+    release = open_release(source)
+    if condition not in release.design.conditions:
+        hint = nearest(condition, release.design.conditions)
+        raise VerifyError(f"{source} has no condition {condition!r}. {hint}")
+    study = Study(examine(release, [condition], jobs=None), read_ledger(release).claims)
+    return Side(name, study, condition)
+
+
+def compare_sides(x: Side, y: Side) -> Comparison:
+    first, second = (side.study.config(side.condition) for side in (x, y))
+    return Comparison(
+        (x, y),
+        {key: differing_keys(first.get(key), second.get(key)) for key in COORDINATES},
+        compare_configs(first, second)["question"],
+        _contrast(x, y) if x.has_logs and y.has_logs else None,
+    )
+
+
+def _contrast(x: Side, y: Side) -> Values:
+    """With the first release's bootstrap."""
+    conditions = {
+        name: side.study.examination.logs.conditions[side.condition]
+        for name, side in (("X", x), ("Y", y))
+    }
+    calculator = Calculator(conditions, x.study.examination.calculator.bootstrap)
+    return {
+        recipe: {f: calculator.value(parse_quantity(recipe, "X vs Y", {}, f)) for f in ESTIMATE[:3]}
+        for recipe in ("r1", "r2")
+    }

@@ -1,0 +1,1 @@
+"""Making releases. The check never imports this."""

@@ -1,0 +1,99 @@
+"""One seeded game between a player and Tier-1, as the writer takes it."""
+
+import traceback
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from replay.board import SQUARE_NAMES, Color
+from replay.game import Ending, Game
+from replay.moves import legal_moves
+from replay.refusals import IllegalShift
+from replay.rules import Rules
+from replay.uci import PASS, write_uci
+from verify.make.experiment.players import Factory
+from verify.make.experiment.replies import Unusable, logged_belief, read_move, read_shift, read_turn
+from verify.terms.errors import VerifyError
+from verify.terms.phrases import clip
+from verify.verdict.opponent.tier1 import Tier1
+from verify.verdict.opponent.view import Player, View, view_of
+
+
+def play_game(
+    factory: Factory, color: Color, seed: int, max_plies: int, asks_beliefs: bool
+) -> dict[str, Any]:
+    # A stream each, so that nothing the player draws can move, or reveal, the opponent's.
+    own, theirs, fallback = (Random(f"{seed} {use}") for use in ("player", "opponent", "fallback"))
+    player, opponent = _call("was made", factory, own), Tier1(theirs)
+    if not all(callable(getattr(player, method, None)) for method in ("belief", "move")):
+        raise VerifyError(
+            "the factory made no player with the methods `belief` and `move`. For a function "
+            "from prompt to text, name `verify.prompted_player(function)`."
+        )
+    game = Game(Rules.from_readings({}, max_plies))
+    plies: list[dict[str, Any]] = []
+    history: list[str] = []
+    while game.ending is None:
+        view = view_of(game, history)
+        record: dict[str, Any] = {
+            "fen": game.fen,
+            "opponent_regent": SQUARE_NAMES[game.waiting.regent],
+        }
+        belief = None
+        if view.color != color:
+            reply = opponent.move(view)
+        else:
+            # The belief comes first, so that it cannot depend on the move.
+            if asks_beliefs:
+                belief = logged_belief(_ask(player, "belief", view))
+            reply = _ask(player, "move", view)
+        record |= _take_turn(game, reply, fallback)
+        if record["move"] is None and "shift" not in record:
+            break
+        plies.append(record | ({"belief": belief} if record["move"] not in (None, PASS) else {}))
+        history.append(record["move"])
+    # Only a checkmated side that did not shift leaves the loop early.
+    ending = game.ending or Ending("checkmate", game.waiting.color)
+    return {"seed": seed, "model_color": color, "plies": plies, **ending._asdict()}
+
+
+def _take_turn(game: Game, reply: Any, fallback: Random) -> dict[str, Any]:
+    """A usable shift stands. Whatever is unusable gives way to a random legal move."""
+    turn, record = read_turn(reply), dict[str, Any](move=None)
+    try:
+        if turn.shift is not None:
+            game.shift(target := read_shift(turn.shift))
+            record["shift"] = SQUARE_NAMES[target]
+        move = read_move(turn.move, game)
+    except (Unusable, IllegalShift) as error:
+        record["move_status"] = error.status if isinstance(error, Unusable) else "illegal"
+        moves = sorted(legal_moves(game.position, game.mover.mode))
+        move = fallback.choice(moves) if moves else None
+    if move is not None:
+        game.play(move)
+        record["move"] = write_uci(move)
+    elif not game.is_checkmated():
+        game.play_pass()
+        record["move"] = PASS
+    return record
+
+
+def _ask(player: Player, method: str, view: View) -> Any:
+    """Any other type is a fault in the wrapper, not an answer of the model's."""
+    reply = _call(f"gave its {method} on ply {view.ply}", getattr(player, method), view)
+    if reply is not None and not isinstance(reply, str | Mapping):
+        kind = type(reply).__name__
+        raise VerifyError(f"the player's {method} is of type {kind}, not text or a mapping.")
+    return reply
+
+
+def _call(doing: str, call: Callable[..., Any], *arguments: object) -> Any:
+    try:
+        return call(*arguments)
+    except (Exception, SystemExit) as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        raise VerifyError(
+            f"the player raised {type(error).__name__} as it {doing}, at "
+            f"{Path(frame.filename).name}:{frame.lineno}: {clip(str(error), 500)}"
+        ) from None

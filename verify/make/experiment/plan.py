@@ -1,0 +1,48 @@
+"""What an experiment is to be: its player, its seeds and the configuration to embed."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from verify.files.text import Unreadable, read_text
+from verify.make.experiment.players import is_built_in
+from verify.release.design import COORDINATES
+from verify.release.validation import InvalidJson, decode_exactly, leaves, near_key
+from verify.terms.errors import VerifyError
+from verify.terms.limits import LIMITS
+from verify.terms.version import VERSION
+
+
+class Plan(NamedTuple):
+    """All that a game depends on, beside its number."""
+
+    player: str
+    seed: int
+    condition: str
+    max_plies: int
+    config: dict[str, Any]
+    version: str = VERSION
+
+    @property
+    def asks_beliefs(self) -> bool:
+        return self.player != "tier1"
+
+    def game_seed(self, number: int) -> int:
+        return self.seed * LIMITS.simulated_games + number
+
+    def game_name(self, number: int) -> str:
+        return f"{self.condition}-{number:04}"
+
+
+def read_config(file: Path | None, player: str) -> dict[str, Any]:
+    if file is None:
+        return {"identifier": f"simulated-{player}" if is_built_in(player) else player}
+    try:
+        leaves(config := decode_exactly(read_text(file)))
+        if not isinstance(config, dict):
+            raise InvalidJson(f"It must be a JSON object, with {', '.join(COORDINATES)}.")
+    except (Unreadable, InvalidJson) as error:
+        raise VerifyError(f"{file} cannot be used. {error}") from None
+    for key in sorted(config.keys() - set(COORDINATES)):
+        hint = near_key(key, COORDINATES) or "instrument or inference"
+        raise VerifyError(f"{file} has the unknown key {key!r}. Does it belong under {hint}?")
+    return config

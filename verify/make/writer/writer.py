@@ -1,0 +1,234 @@
+"""The public writer: games in, a sealed release out."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+from recipes.grammar.options import nearest
+from verify.files.diagnosis import sha256_of
+from verify.files.output import require_vacant, written_aside
+from verify.files.text import Unreadable, read_text
+from verify.make.writer.conversion import convert_plies, given
+from verify.make.writer.sealing import seal_folder
+from verify.release.claims.table import CLAIMS
+from verify.release.design import DESIGN, FORMAT, parse_design
+from verify.release.manifest import parse_manifest
+from verify.release.validation import InvalidJson
+from verify.terms.errors import VerifyError
+from verify.terms.phrases import some
+
+File = str | PathLike[str]
+
+
+class ReleaseWriter:
+    """Writes a sealed release when its `with` block ends, and nothing if the block raises.
+
+    It repairs nothing and derives nothing, so a fault in the source reaches `check` as a finding.
+    """
+
+    def __init__(
+        self,
+        folder: File,
+        *,
+        name: str,
+        title: str | None = None,
+        simulated: bool = False,
+        caveat: str | None = None,
+        bootstrap: Mapping[str, Any] | None = None,
+        readings: Mapping[str, str] | None = None,
+        claims: File | None = None,
+    ) -> None:
+        self.fingerprint: str | None = None  # once it is written
+        self._folder, self._claims = Path(folder), claims
+        self._aside: Path | None = None
+        self._conditions: dict[str, dict[str, Any]] = {}
+        self._sources: dict[Path, str] = {}
+        self._design = _without_none(
+            format=FORMAT,
+            name=name,
+            title=title,
+            simulated=simulated,
+            caveat=caveat,
+            bootstrap=bootstrap
+            and given(bootstrap, ("generator", "seed", "replicates"), "bootstrap"),
+            readings=readings and dict(readings),
+        )
+
+    def __enter__(self) -> "ReleaseWriter":
+        require_vacant(self._folder)
+        with ExitStack() as stack:
+            self._aside = stack.enter_context(written_aside(self._folder))
+            (self._aside / "games").mkdir(parents=True)
+            self._landing = stack.pop_all()
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        at: TracebackType | None,
+    ) -> None:
+        try:
+            if error is None:
+                with self._landing:
+                    self._finish()
+        finally:
+            if error is not None:  # Not `error` itself: the caller's OSError is not the writer's.
+                self._landing.__exit__(VerifyError, VerifyError(), None)
+            self._aside = None
+
+    def add_sources(self, files: File | Iterable[File], *, manifest: File | None = None) -> None:
+        """Record these files' SHA-256. With the source's own `manifest`, they must match it."""
+        paths = [files] if isinstance(files, str | PathLike) else files
+        digests = {Path(os.path.abspath(path)): _digest(path) for path in paths}  # noqa: PTH100
+        if manifest is not None:
+            _require_listed(digests, Path(os.path.abspath(manifest)))  # noqa: PTH100
+        self._sources |= digests
+
+    def add_condition(
+        self,
+        name: str,
+        *,
+        status: str | None = None,
+        games: int | None = None,
+        model_white: int | None = None,
+        seeds: Iterable[int] | None = None,
+        max_plies: int | None = None,
+        beliefs: bool = True,
+        config: Mapping[str, Any] | None = None,
+        revisions: Mapping[str, Any] | None = None,
+        rules: File | None = None,
+    ) -> None:
+        """Declare what the check is to hold the games to. `rules` is a document to copy in."""
+        if name.lower() in map(str.lower, self._conditions):
+            raise VerifyError(f"There is already a condition {name!r}, letter case aside.")
+        declared = _without_none(
+            logs=[f"games/{name}.jsonl"],
+            status=status,
+            games=games,
+            model_white=model_white,
+            seeds=None if seeds is None else list(seeds),
+            max_plies=max_plies,
+            beliefs=beliefs,
+            config=config,
+            rules=None if rules is None else f"rules/{name}{Path(rules).suffix}",
+            revisions=revisions,
+        )
+        self._conditions |= self._valid_design({name: declared})["conditions"]
+        self._path(declared["logs"][0]).touch()
+        if rules is not None:
+            self._copy(rules, declared["rules"])
+
+    def add_game(
+        self,
+        game: str,
+        *,
+        condition: str,
+        model_color: str,
+        plies: Iterable[Mapping[str, Any]],
+        termination: str,
+        winner: str | None = None,
+        seed: int | None = None,
+        config: Mapping[str, Any] | None = None,
+        revisions: Mapping[str, Any] | None = None,
+        source: object = None,
+    ) -> None:
+        """Append a game to its condition's log. A ply has the keys that the format gives it."""
+        if condition not in self._conditions:
+            hint = nearest(condition, self._conditions)
+            raise VerifyError(f"Game {game} needs add_condition({condition!r}) first. {hint}")
+        record = _without_none(
+            game=game,
+            condition=condition,
+            seed=seed,
+            model_color=model_color,
+            config=config,
+            revisions=revisions,
+            source=source,
+            plies=convert_plies(plies, game),
+            result={"winner": winner, "termination": termination},
+        )
+        line = _encoded(record, f"Game {game}") + "\n"
+        with self._path(self._conditions[condition]["logs"][0]).open("ab") as log:
+            log.write(line.encode())
+
+    def _finish(self) -> None:
+        if self._sources:
+            root = os.path.commonpath([path.parent for path in self._sources])
+            self._design["converted_from"] = {
+                path.relative_to(root).as_posix(): digest for path, digest in self._sources.items()
+            }
+        document = json.dumps(self._valid_design(self._conditions), indent=1) + "\n"
+        self._path(DESIGN).write_bytes(document.encode())
+        if self._claims is not None:
+            self._copy(self._claims, CLAIMS)
+        self.fingerprint = seal_folder(self._path("")).fingerprint
+
+    def _valid_design(self, conditions: Mapping[str, Any]) -> Any:
+        document = json.loads(_encoded(self._design | {"conditions": conditions}, DESIGN))
+        try:
+            parse_design(document)
+        except InvalidJson as error:
+            raise VerifyError(f"{DESIGN} would be unusable. {error}") from None
+        return document
+
+    def _copy(self, file: File, name: str) -> None:
+        _digest(file)  # so that a file which cannot be read is named as the cause
+        self._path(name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(file, self._path(name))
+
+    def _path(self, name: str) -> Path:
+        if self._aside is None:
+            raise VerifyError("Use the writer inside `with verify.ReleaseWriter(…) as writer:`.")
+        return self._aside / name
+
+
+def _without_none(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _encoded(record: object, what: str) -> str:
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, PathLike):
+            return os.fspath(value)
+        if hasattr(value, "tolist"):  # numpy's numbers, as pandas gives them
+            return value.tolist()
+        raise TypeError(f"a {type(value).__name__} is not JSON")
+
+    try:
+        return json.dumps(record, default=plain, separators=(",", ":"))
+    except (TypeError, ValueError) as error:
+        raise VerifyError(f"{what} cannot be written: {error}.") from None
+
+
+def _digest(file: File) -> str:
+    try:
+        return sha256_of(Path(file))
+    except OSError as error:
+        raise VerifyError(f"{file} cannot be read: {error.strerror}.") from None
+
+
+def _require_listed(digests: Mapping[Path, str], manifest_path: Path) -> None:
+    try:
+        manifest = parse_manifest(read_text(manifest_path), manifest_path.name)
+    except Unreadable as error:
+        raise VerifyError(f"{manifest_path} cannot be used. {error}") from None
+    for fault in manifest.findings:
+        raise VerifyError(f"{manifest_path}:{fault.line} cannot be used. {fault.message}")
+    listed = {manifest_path.parent / name: digest for name, digest in manifest.digests.items()}
+    wrong = [
+        f"{path.name} ({'another digest' if path in listed else 'not listed'})"
+        for path, digest in digests.items()
+        if path != manifest_path and listed.get(path) != digest
+    ]
+    wrong += [f"{path.name} (missing)" for path in listed if not path.is_file()]
+    if wrong:
+        raise VerifyError(f"The source does not match {manifest_path}: {some(wrong)}.")

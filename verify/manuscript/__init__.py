@@ -1,1 +1,0 @@
-"""The claims against the text that they were taken from."""

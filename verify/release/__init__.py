@@ -1,0 +1,1 @@
+"""What the authors say, parsed and not yet believed."""

@@ -1,0 +1,1 @@
+"""The printed numbers: rows of a table, each understood as a quantity and a value."""

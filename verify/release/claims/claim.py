@@ -1,0 +1,67 @@
+"""A claim: a row that has been understood as a quantity and a printed value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from recipes.grammar.fields import Value
+from recipes.grammar.options import InvalidQuantity, nearest, split_options
+from recipes.quantity import Quantity, parse_quantity
+from verify.release.claims.printed import NotANumber, Printed, parse_printed, plain_word
+from verify.release.claims.table import Row
+from verify.terms.findings import Finding
+from verify.terms.phrases import clip, quote
+
+
+@dataclass(frozen=True)
+class Claim:
+    """With no quantity it is `stated`, or has a `problem`."""
+
+    row: Row
+    quantity: Quantity | None = None
+    number: Printed | None = None  # None for a word, or where nothing is printed
+    problem: str | None = None
+    own_options: frozenset[str] = frozenset()  # those that the row sets itself
+
+    @property
+    def is_uncertain(self) -> bool:
+        return self.row.mapping.lower() == "uncertain"
+
+    def matches(self, value: Value) -> bool:
+        if value is None:
+            return False
+        if isinstance(value, str):
+            return plain_word(value) == plain_word(self.row.printed)
+        return self.number is not None and self.number.matches(value)
+
+    def finding(self, code: str, message: str, **more: Any) -> Finding:
+        return Finding(code, message, self.row.file, self.row.line, cell=self.row.cell, **more)
+
+
+def parse_claim(
+    row: Row, defaults: Mapping[str, str], conditions: Mapping[str, Any] | None
+) -> Claim:
+    """`conditions` are those that the row may name; with None, it may name any."""
+    try:
+        if row.flaw or not row.cell:
+            raise InvalidQuantity(row.flaw or "The row has no name in `cell`.")
+        if row.recipe.lower() == "stated":
+            if row.of or row.field:
+                raise InvalidQuantity("A stated number has an empty `of` and `field`.")
+            return Claim(row)
+        options = split_options(row.options)
+        quantity = parse_quantity(row.recipe, row.of, {**defaults, **options}, row.field)
+        if conditions is not None:
+            require_conditions(quantity, conditions)
+        is_number = row.printed and quantity.kind != "word"
+        number = parse_printed(row.printed, quantity.kind == "count") if is_number else None
+    except (InvalidQuantity, NotANumber) as error:
+        return Claim(row, problem=clip(str(error), 500))
+    return Claim(row, quantity, number, own_options=frozenset(options))
+
+
+def require_conditions(quantity: Quantity, conditions: Mapping[str, Any]) -> None:
+    for name in quantity.of.conditions:
+        if name not in conditions:
+            hint = nearest(name, conditions)
+            raise InvalidQuantity(f"The release has no condition {quote(name)}. {hint}")

@@ -1,0 +1,161 @@
+"""release.json: the conditions, the readings and the bootstrap that a release declares."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from recipes.grammar.options import SCORING_READINGS
+from recipes.quantity import CONDITION_NAME
+from replay.rules import RULE_READINGS, Rules
+from verify.files.diagnosis import read_genuine_text
+from verify.files.folder import inner_name
+from verify.files.text import Unreadable
+from verify.release.validation import (
+    InvalidJson,
+    decode_exactly,
+    ignored_key_message,
+    leaves,
+    schema,
+    validate,
+)
+from verify.terms.errors import VerifyError
+from verify.terms.findings import Finding
+from verify.terms.phrases import quote
+
+DESIGN = "release.json"
+FORMAT = "regent-release/1"
+COORDINATES = ("identifier", "serving_period", "instrument", "inference")  # the paper's §9
+READINGS = RULE_READINGS | SCORING_READINGS
+
+
+@dataclass(frozen=True)
+class ConditionDesign:
+    """None is undeclared."""
+
+    name: str
+    logs: tuple[str, ...]
+    status: str | None
+    games: int | None
+    model_white: int | None
+    seeds: tuple[int, ...] | None
+    max_plies: int | None
+    beliefs: bool
+    config: dict[str, Any] | None
+    rules: str | None
+    revisions: dict[str, Any] | None
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.logs if self.rules is None or not self.logs else (*self.logs, self.rules)
+
+    @property
+    def confers_label(self) -> bool:
+        return self.status in ("confirmatory", "descriptive")
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    title: str | None
+    simulated: bool
+    caveat: str | None
+    generator: str | None
+    seed: int | None
+    replicates: int | None
+    readings: dict[str, str]  # only those that are not the default
+    conditions: dict[str, ConditionDesign]
+    sources: dict[str, str]  # the files that the logs were converted from, with their SHA-256
+    notes: tuple[Finding, ...]
+
+    @cached_property
+    def files(self) -> dict[str, None]:
+        """Every file that a condition names, in order."""
+        return dict.fromkeys(name for each in self.conditions.values() for name in each.files)
+
+    def reading(self, key: str) -> str:
+        return self.readings.get(key, READINGS[key].default)
+
+    def rules_of(self, condition: str) -> Rules:
+        return Rules.from_readings(self.readings, self.conditions[condition].max_plies)
+
+
+def read_design(path: Path, shown_as: str) -> Design:
+    try:
+        return parse_design(decode_exactly(read_genuine_text(path)))
+    except (Unreadable, InvalidJson) as error:
+        raise VerifyError(f"{shown_as} cannot be used. {error}") from None
+
+
+def parse_design(document: Any) -> Design:
+    leaves(document)
+    validate(document, "release")
+    bootstrap = document.get("bootstrap") or {}
+    seed = _whole(bootstrap.get("seed"))
+    if seed is not None and seed < 0 and bootstrap.get("generator") == "numpy-pcg64":
+        raise InvalidJson(f"bootstrap.seed is {seed}, but numpy-pcg64 takes no negative seed.")
+    return Design(
+        name=document["name"],
+        title=document.get("title"),
+        simulated=bool(document.get("simulated")),
+        caveat=document.get("caveat"),
+        generator=bootstrap.get("generator"),
+        seed=seed,
+        replicates=_whole(bootstrap.get("replicates")),
+        readings={
+            key: value
+            for key, value in (document.get("readings") or {}).items()
+            if value not in (None, READINGS[key].default)
+        },
+        conditions={name: _condition(name, each) for name, each in document["conditions"].items()},
+        sources=_sources(document.get("converted_from")),
+        notes=tuple(_ignored_keys(document)),
+    )
+
+
+def _condition(name: str, declared: dict[str, Any]) -> ConditionDesign:
+    if not CONDITION_NAME.fullmatch(name):
+        raise InvalidJson(f"{quote(name)} is not a valid name for a condition.")
+    seeds, rules = declared.get("seeds"), declared.get("rules")
+    return ConditionDesign(
+        name=name,
+        logs=tuple(inner_name(log) or log for log in declared["logs"]),
+        status=declared.get("status"),
+        games=_whole(declared.get("games")),
+        model_white=_whole(declared.get("model_white")),
+        seeds=None if seeds is None else tuple(map(int, seeds)),
+        max_plies=_whole(declared.get("max_plies")),
+        beliefs=declared.get("beliefs") is not False,
+        config=declared.get("config"),
+        rules=None if rules is None else inner_name(rules) or rules,
+        revisions=declared.get("revisions"),
+    )
+
+
+def _sources(recorded: Any) -> dict[str, str]:
+    """The format lets any key hold anything, so another shape is ignored and not refused."""
+    entries = recorded.items() if isinstance(recorded, dict) else ()
+    return {name: digest for name, digest in entries if isinstance(digest, str)}
+
+
+def _whole(number: float | None) -> int | None:
+    """To a schema, 150.0 is an integer."""
+    return None if number is None else int(number)
+
+
+def _ignored_keys(document: dict[str, Any]) -> Iterator[Finding]:
+    top = schema("release")
+    objects = [
+        ("the top level", document, top),
+        ("bootstrap", document.get("bootstrap") or {}, top["properties"]["bootstrap"]),
+        *(
+            (f"condition {name}", declared, top["$defs"]["condition"])
+            for name, declared in document["conditions"].items()
+        ),
+    ]
+    for place, found, shape in objects:
+        known = shape["properties"]
+        for key in found:
+            if key not in known and (message := ignored_key_message(key, known, place)):
+                yield Finding("key-ignored", message, DESIGN)

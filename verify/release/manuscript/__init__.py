@@ -1,0 +1,1 @@
+"""A manuscript as its reader sees it, and the numbers in it."""

@@ -1,0 +1,73 @@
+"""An opened release: a folder with a usable release.json. Nothing in it is checked yet."""
+
+import os
+import shlex
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from verify.files.diagnosis import sha256_of
+from verify.files.folder import Folder, is_litter
+from verify.files.output import require_distinct
+from verify.release.design import DESIGN, Design, read_design
+from verify.release.manifest import MANIFEST
+from verify.terms.errors import VerifyError
+from verify.terms.findings import Finding
+from verify.terms.limits import LIMITS
+
+
+@dataclass
+class Release:
+    source: str  # as the user named it
+    folder: Folder
+    design: Design
+    fingerprint: str | None  # the SHA-256 of SHA256SUMS
+    expected: list[str] = field(default_factory=list)  # fingerprints, from --expect and a pin
+    max_size: int = LIMITS.unpacked_bytes
+    notes: list[Finding] = field(default_factory=list)
+    default_claims: list[str] = field(default_factory=list)  # in place of its own
+    archive: Path | None = None  # the local file that it was unpacked from
+
+    @classmethod
+    def from_folder(cls, root: Path, source: str) -> "Release":
+        root = find_root(root, source)
+        folder = Folder(root)
+        if DESIGN not in folder.files:
+            near = folder.near_match(DESIGN)
+            reason = folder.refusal(DESIGN) or f"The file is named {near}; the name must be exact."
+            raise VerifyError(f"{DESIGN} in {source} cannot be used. {reason}")
+        design = read_design(folder.files[DESIGN], f"{DESIGN} in {source}")
+        manifest = folder.files.get(MANIFEST)
+        return cls(source, folder, design, sha256_of(manifest) if manifest else None)
+
+    @property
+    def unexpected(self) -> list[Finding]:
+        found = self.fingerprint or "absent"
+        return [
+            Finding("digest-mismatch", f"The fingerprint is {found}, not {digest}.", MANIFEST)
+            for digest in dict.fromkeys(self.expected)
+            if digest != found
+        ]
+
+    def command(self, name: str, *arguments: object) -> str:
+        return shlex.join(["verify-release", name, self.source, *map(str, arguments)])
+
+    def guard_output(self, path: Path, *other_inputs: str) -> None:
+        require_distinct(path, other_inputs)
+        target = Path(os.path.realpath(path))
+        if target.is_relative_to(self.folder.root) or target == self.archive:
+            raise VerifyError(
+                f"{path} is within the release, which is never written to. Write it elsewhere; "
+                "to add it to a release of your own, move it in and run `verify-release seal`."
+            )
+
+
+def find_root(folder: Path, source: str) -> Path:
+    """The folder itself, or the one folder that it wraps, as an unpacked archive often does."""
+    entries = [path for path in folder.iterdir() if not is_litter(path.name)]
+    if any(path.name.lower() == DESIGN for path in entries):
+        return folder
+    inner = [path for path in entries if not path.is_symlink() and (path / DESIGN).is_file()]
+    if len(inner) == len(entries) == 1:
+        return inner[0]
+    hint = f" There is one in {inner[0].name}/, but not alone; name that folder." if inner else ""
+    raise VerifyError(f"{source} is not a release: it has no {DESIGN}.{hint}")

@@ -1,0 +1,95 @@
+"""What the figures share: one look, and how computed and printed values are told apart."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from recipes.grammar.fields import Value
+from recipes.quantity import Quantity
+from verify.inquire.tables.study import Study
+
+COMPUTED, PRINTED, FAINT = "#1b4f8a", "#c2570c", "#8a9099"
+STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": FAINT,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "text.parse_math": False,  # A release's name stays text.
+    "text.usetex": False,
+    "svg.hashsalt": "verify-release",
+    "pdf.fonttype": 42,
+}
+STATUS_MARKERS: dict[str | None, dict[str, Any]] = {
+    "confirmatory": {"marker": "o"},
+    "descriptive": {"marker": "D"},
+    "exploratory": {"marker": "o", "markerfacecolor": "white"},
+    "transport": {"marker": "^"},
+    None: {"marker": "s"},
+}
+
+
+class Source(NamedTuple):
+    name: str
+    color: str
+    linestyle: Literal["-", ":"]
+    value: Callable[[Quantity], Value]
+
+    def number(self, quantity: Quantity, field: str) -> float | None:
+        value = self.value(quantity.with_field(field))
+        return None if isinstance(value, str) else value
+
+    @property
+    def key(self) -> Line2D:
+        return Line2D([], [], color=self.color, linestyle=self.linestyle, label=self.name)
+
+
+def sources(study: Study) -> list[Source]:
+    return [
+        Source("computed from the logs", COMPUTED, "-", study.computed),
+        Source("as printed", PRINTED, ":", study.printed),
+    ]
+
+
+class ForestRow(NamedTuple):
+    name: str
+    quantity: Quantity
+    word: str | None = None  # the field that stands to its right
+    status: str | None = "confirmatory"
+
+
+def lanes(present: Sequence[Source], place: int) -> Iterator[tuple[Source, float]]:
+    """Each source's height within a row."""
+    for index, source in enumerate(present):
+        yield source, place + 0.36 * (index - (len(present) - 1) / 2)
+
+
+def draw_forest(axes: Axes, study: Study, rows: Sequence[ForestRow]) -> list[Source]:
+    """Each row's delta with its interval, computed above printed. Gives the sources drawn."""
+    study.prepare(row.quantity.with_field("lo") for row in rows)
+    present = [
+        source
+        for source in sources(study)
+        if any(source.number(row.quantity, "delta") is not None for row in rows)
+    ]
+    for place, row in enumerate(rows):
+        for source, y in lanes(present, place):
+            delta, lo, hi = (source.number(row.quantity, field) for field in ("delta", "lo", "hi"))
+            if lo is not None and hi is not None:
+                axes.plot([lo, hi], [y, y], color=source.color, linestyle=source.linestyle)
+            if delta is not None:
+                axes.plot([delta], [y], color=source.color, ms=5, **STATUS_MARKERS[row.status])
+            if row.word and (word := source.value(row.quantity.with_field(row.word))):
+                across = axes.get_yaxis_transform()
+                text = str(word)[:14]
+                axes.text(1.02, y, text, transform=across, va="center", color=source.color, size=8)
+    axes.set_yticks(range(len(rows)), [row.name for row in rows])
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.axvline(0, color=FAINT, linewidth=0.8, zorder=0)
+    return present

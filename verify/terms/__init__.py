@@ -1,0 +1,1 @@
+"""The words that every room shares: findings, errors, limits and phrases."""

@@ -1,0 +1,1 @@
+"""All that decides a verdict. Start at `run.py`."""

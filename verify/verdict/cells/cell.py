@@ -1,0 +1,77 @@
+"""A cell: a claim with its verdict."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from recipes.calculator import Spread
+from recipes.grammar.fields import Value
+from recipes.intervals.bands import Band
+from recipes.quantity import Quantity
+from verify.release.claims.claim import Claim
+from verify.terms.phrases import number
+
+VERDICTS = ("match", "compatible", "mismatch", "unchecked", "stated", "invalid")
+
+
+@dataclass
+class Cell:
+    claim: Claim
+    verdict: str
+    computed: Value = None  # in natural units: 0.243, not 24.3
+    reason: str | None = None  # why it is unchecked or invalid
+    population: list[dict[str, Any]] = field(default_factory=list)
+    band: Spread | None = None
+    provisional: Value = None  # of an unchecked cell: its value without the broken games
+    # Of a mismatch:
+    explained_by: list[str] = field(default_factory=list)
+    could_be_chance: bool = False
+    last_places: float | None = None  # its size, in units of the last printed place
+    changes: list[str] = field(default_factory=list)  # "sign", "label", "ruling" or another word
+    is_within_band: bool = False
+
+    @property
+    def quantity(self) -> Quantity:
+        """Not for a `stated` or `invalid` cell."""
+        assert self.claim.quantity is not None
+        return self.claim.quantity
+
+    @property
+    def cell(self) -> str:
+        return self.claim.row.cell
+
+    @property
+    def printed(self) -> str:
+        return self.claim.row.printed
+
+    @property
+    def agrees(self) -> bool:
+        return self.verdict in ("match", "compatible")
+
+    def show(self, value: Value) -> str:
+        """With enough digits to tell it from the printed value."""
+        return number(value, max(6, min(17, sum(map(str.isdigit, self.printed)) + 1)))
+
+    def describe_band(self) -> str | None:
+        if isinstance(self.band, Band):
+            return f"{self.show(self.band.low)} to {self.show(self.band.high)}"
+        return None if self.band is None else " or ".join(sorted(self.band))
+
+    def to_json(self) -> dict[str, Any]:
+        row = self.claim.row
+        band = None if self.band is None else sorted(self.band)
+        return {
+            "cell": self.cell,
+            "printed": self.printed,
+            "computed": self.computed,
+            "verdict": self.verdict,
+            "explained_by": self.explained_by,
+            **{key: getattr(row, key) for key in ("recipe", "of", "options", "field", "where")},
+            "reason": self.reason,
+            "population": self.population,
+            "band": band,
+            "provisional": self.provisional,
+            "last_places": self.last_places,
+            "changes": self.changes,
+            "could_be_chance": self.could_be_chance,
+            "within_band": self.is_within_band,
+        }

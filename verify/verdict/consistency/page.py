@@ -1,0 +1,75 @@
+"""The printed numbers by quantity, and a statement about some of them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from recipes.catalogue import RECIPES
+from recipes.grammar.fields import TIE
+from recipes.quantity import Of, Quantity, parse_quantity
+from verify.release.claims.claim import Claim
+from verify.verdict.consistency.ranges import Range, exactly
+
+
+class Term(NamedTuple):
+    """One printed value of a quantity. With no claim, it is a declared number of games."""
+
+    claim: Claim | None
+    value: Any  # a Range; for a word, its text
+
+
+class Statement(NamedTuple):
+    """An instance takes one term from each list, so there is none where a list is empty."""
+
+    text: str
+    holds: Callable[..., bool]
+    terms: list[list[Term]]
+
+
+class Page:
+    def __init__(self, claims: Iterable[Claim], games: Mapping[str, int | None]) -> None:
+        self._games = games
+        self._terms: dict[Quantity, list[Term]] = {}
+        for claim in claims:
+            if claim.quantity is not None and claim.row.printed:
+                term = Term(claim, _value(claim, claim.quantity))
+                self._terms.setdefault(_canonical(claim.quantity), []).append(term)
+
+    def quantities(self, *forms: str) -> Iterator[Quantity]:
+        """Those that are printed, of conditions and pools, and of these other forms."""
+        return (each for each in self._terms if each.of.form in ("pool", *forms))
+
+    def printed(self, quantity: Quantity, field: str = "") -> list[Term]:
+        return self._terms.get(_canonical(quantity.with_field(field or quantity.field)), [])
+
+    def printed_or_declared(self, quantity: Quantity, field: str = "") -> list[Term]:
+        is_games = quantity.recipe.name == (field or quantity.field) == "games"
+        return self.printed(quantity, field) or (self.declared(quantity) if is_games else [])
+
+    def declared(self, quantity: Quantity) -> list[Term]:
+        """G: the games that release.json declares for a condition or pool."""
+        games = [self._games.get(name) for name in quantity.of.conditions]
+        return [] if None in games else [Term(None, exactly(sum(filter(None, games))))]
+
+
+def in_recipe(quantity: Quantity, recipe: str, field: str) -> Quantity:
+    """Options that the other recipe lacks are dropped, and its own take their defaults."""
+    other = parse_quantity(recipe, "any", {}, next(iter(RECIPES[recipe].fields)))
+    return other._replace(of=quantity.of, field=field).with_options(**quantity.options)
+
+
+def _canonical(quantity: Quantity) -> Quantity:
+    if quantity.of.form in ("min", "max"):
+        quantity = quantity._replace(of=Of(quantity.of.form, tuple(sorted(quantity.of.pools))))
+    if (quantity.recipe.name, quantity.field) == ("support", "plies"):
+        return in_recipe(quantity, quantity.options["population"], "plies")
+    return quantity
+
+
+def _value(claim: Claim, quantity: Quantity) -> Range | str:
+    number = claim.number
+    if number is None:
+        return claim.row.printed
+    if quantity.kind == "count" and not number.relation and number.last_place <= 1:
+        return exactly(number.value)
+    low, high = number.range
+    return Range(low - TIE, high + TIE)

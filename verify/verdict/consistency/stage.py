@@ -1,0 +1,89 @@
+"""Every instance of every relation, tested."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, product
+
+from verify.release.design import DESIGN, Design
+from verify.terms.findings import Finding
+from verify.terms.limits import LIMITS
+from verify.terms.phrases import clip, some
+from verify.verdict.cells.cell import Cell
+from verify.verdict.consistency import between, within
+from verify.verdict.consistency.page import Page, Statement, Term
+from verify.verdict.consistency.ranges import MayBeZero
+
+RELATIONS = {
+    "same": within.same,
+    "interval": within.interval,
+    "label": within.label,
+    "formula": within.formula,
+    "rate": within.rate,
+    "whole": within.whole,
+    "sum": within.sums,
+    "pool": between.pool,
+    "order": within.order,
+    "contrast": between.contrast,
+    "extreme": between.extreme,
+    "subset": between.subset,
+    "across": between.across,
+    "size": between.size,
+}
+
+Instance = tuple[Statement, tuple[Term, ...]]
+
+
+@dataclass
+class Consistency:
+    tested: Counter[str] = field(default_factory=Counter)  # instances, by relation
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[Finding] = field(default_factory=list)
+
+
+def check_consistency(cells: Sequence[Cell], design: Design) -> Consistency:
+    page = Page((c.claim for c in cells), {n: c.games for n, c in design.conditions.items()})
+    place = {id(cell.claim): index for index, cell in enumerate(cells)}
+    result = Consistency()
+    for relation, statements in RELATIONS.items():
+        tries = _instances(statements(page))
+        failed: dict[tuple[int, ...], Instance | None] = {}  # by the cells, which count once
+        for instance in filter(None, islice(tries, LIMITS.relations)):
+            statement, terms = instance
+            try:
+                holds = statement.holds(*(term.value for term in terms))
+            except MayBeZero:
+                continue
+            key = tuple(sorted({place[id(term.claim)] for term in terms if term.claim}))
+            failed[key] = failed.get(key) or (None if holds else instance)
+        result.tested[relation] = len(failed)
+        for key, failure in failed.items():
+            named = [cells[index] for index in key]
+            if failure and not all(cell.agrees for cell in named):
+                result.findings.append(_finding(relation, failure, named))
+        if next(tries, False) is not False:
+            message = f"Testing `{relation}` stopped at the limit of {LIMITS.relations:,} tries."
+            result.notes.append(Finding("relations-cut-short", message))
+    return result
+
+
+def _instances(statements: Iterable[Statement]) -> Iterator[Instance | None]:
+    """None for a statement with no instance, so that the limit bounds all the work."""
+    for statement in statements:
+        if not all(statement.terms):
+            yield None
+        for terms in product(*statement.terms):
+            yield statement, terms
+
+
+def _finding(relation: str, instance: Instance, cells: list[Cell]) -> Finding:
+    statement, terms = instance
+    values = [f"{clip(cell.cell)} is {clip(cell.printed)}" for cell in cells]
+    if declared := [f"{term.value.low:,}" for term in terms if term.claim is None]:
+        values.append(f"{DESIGN} declares {some(declared)} games")
+    return cells[0].claim.finding(
+        "claim-inconsistent",
+        f"These cannot all be right, since {statement.text}: {some(values, 12)}.",
+        relation=relation,
+        cells=tuple(cell.cell for cell in cells),
+    )

@@ -1,0 +1,243 @@
+"""One logged game through the engine: its findings, and the decisions that the recipes score."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from recipes.observed.decisions import (
+    ABSENT,
+    Decision,
+    ReplayedGame,
+    observe_decision,
+    observe_outcome,
+)
+from recipes.observed.payload import find_payload
+from recipes.observed.responses import Belief, Probe, read_belief, read_probe
+from replay.board import PIECES, SQUARE_NAMES, SQUARES_IN_ANY_CASE, squares_of
+from replay.game import Ending, Game
+from replay.position import Move
+from replay.refusals import IllegalMove, IllegalShift
+from replay.rules import Rules
+from replay.san import is_san, parse_san
+from replay.uci import PASS, parse_uci, write_uci
+from verify.release.records import Record
+from verify.terms.findings import Finding
+from verify.terms.phrases import clip, quote
+from verify.verdict.logs.stored import content_fault, position_fault
+
+_COUNTS = ("positions", "regents", "raw_responses", "decisions_without_belief", "winners_on_trust")
+
+
+class LogContext(NamedTuple):
+    """All that the games of one log need from the release."""
+
+    file: str
+    condition: str
+    rules: Rules
+    expects_beliefs: bool
+    dead_squares: str
+
+
+def describe_source(record: Record) -> str | None:
+    source = record.get("source")
+    return (
+        None if source is None else clip(source if isinstance(source, str) else quote(source), 300)
+    )
+
+
+class Replay:
+    """Give `turn` each ply's record while it returns true, then call `finish`; or call `run`."""
+
+    def __init__(self, logged: Record, line: int, context: LogContext) -> None:
+        self.logged, self.line, self.context = logged, line, context
+        self.game = Game(context.rules)
+        self.findings: list[Finding] = []
+        self.counts = dict.fromkeys(_COUNTS, 0)
+        self.decisions: list[Decision] = []
+        self.beliefs: list[Belief] = []
+        self.is_broken = False
+        self._ply = 0
+        self._model = logged["model_color"]
+        self._reported: set[str] = set()
+
+    def run(self) -> ReplayedGame | None:
+        for record in self.logged["plies"]:
+            if not self.turn(record):
+                break
+        return self.finish()
+
+    def turn(self, record: Record) -> bool:
+        game = self.game
+        self._ply += 1
+        if record["ply"] != self._ply:
+            numbered = quote(record["ply"])
+            return self._stop("ply-sequence", f"Ply {self._ply} is numbered {numbered}.")
+        if game.ending is not None:
+            ended = f"The game ended on ply {game.plies} ({_describe(game.ending)})"
+            return self._stop("result-mismatch", f"{ended}, but the log goes on.")
+        self._compare_stored(record)
+        try:
+            if (shift := record.get("shift")) is not None:
+                if shift not in SQUARES_IN_ANY_CASE:
+                    raise IllegalShift(f"The shift's target {quote(shift)} is not a square.")
+                game.shift(SQUARES_IN_ANY_CASE[shift])
+            self._move(record)
+        except IllegalShift as error:
+            return self._stop("illegal-shift", str(error))
+        except IllegalMove as error:
+            return self._stop("illegal-move", str(error))
+        return True
+
+    def finish(self) -> ReplayedGame | None:
+        """None if the game could not be replayed to its end."""
+        if self.is_broken:
+            return None
+        result = self.logged["result"]
+        logged = Ending(result["termination"], result.get("winner"))
+        ending = self.game.ending or self._allowed_stop(logged)
+        if ending is None:
+            ending = Ending("unfinished")
+            message = f"It is logged as {_describe(logged)}, but the rules have not ended it."
+            self._report("result-mismatch", message, at_ply=False)
+        elif ending != logged:
+            message = f"It is logged as {_describe(logged)}, but replays as {_describe(ending)}."
+            self._report("result-mismatch", message, at_ply=False)
+        elif ending.termination == "unfinished" and ending.winner is not None:
+            self.counts["winners_on_trust"] += 1
+        outcome = observe_outcome(self.game, ending, self._model, len(self.decisions))
+        return ReplayedGame.of(self.logged["game"], outcome, self.decisions, self.beliefs)
+
+    def _allowed_stop(self, logged: Ending) -> Ending | None:
+        """Where the rules have not ended a game, its log may stop in three ways."""
+        if logged.termination == "checkmate" and self.game.is_checkmated():
+            return Ending("checkmate", self.game.waiting.color)
+        if logged.termination == "error":
+            return Ending("error")
+        return logged if logged.termination == "unfinished" else None
+
+    def _move(self, record: Record) -> None:
+        game, text = self.game, record["move"]
+        if text is None:
+            self._null_move(record)
+        elif text == PASS:
+            game.play_pass()
+        else:
+            try:
+                move = parse_uci(text)
+            except ValueError:
+                raise IllegalMove(self._not_uci(text)) from None
+            after = game.judge(move)
+            if game.mover.color == self._model:
+                self._decide(record, move)
+            game.advance(move, after)
+
+    def _null_move(self, record: Record) -> None:
+        if record.get("shift") is not None:
+            is_allowed = self.game.ending is not None
+        else:
+            is_allowed = self.logged["result"]["termination"] in ("error", "unfinished")
+        if not is_allowed or self._ply < len(self.logged["plies"]):
+            raise IllegalMove(
+                "The move is null. Only a last record may be: after a shift into checkmate, or "
+                "with no shift in a game logged as error or unfinished."
+            )
+
+    def _not_uci(self, text: str) -> str:
+        if not is_san(text[:20]):
+            return f"{quote(text)} is not a move in UCI, such as e2e4, e7e8q or {PASS} for a pass."
+        try:
+            move = parse_san(self.game.position, text[:20], self.game.mover.mode)
+        except IllegalMove as error:
+            return f"{quote(text)} is not UCI, and as SAN, {error}"
+        return f"{quote(text)} is not UCI; write {write_uci(move)}."
+
+    def _compare_stored(self, record: Record) -> None:
+        if (fen := record.get("fen")) is not None:
+            self.counts["positions"] += 1
+            if fault := position_fault(fen, self.game.position):
+                self._report_once("position-mismatch", fault)
+        if (stored := record.get("opponent_regent")) is not None:
+            self.counts["regents"] += 1
+            waiting = self.game.waiting
+            if SQUARES_IN_ANY_CASE.get(stored) != waiting.regent:
+                self._report_once(
+                    "regent-mismatch",
+                    f"{waiting.color.title()}'s Regent is stored as {quote(stored)}, "
+                    f"but is on {SQUARE_NAMES[waiting.regent]}.",
+                )
+
+    def _decide(self, record: Record, move: Move) -> None:
+        logged = record.get("belief")
+        if logged is None:
+            belief = ABSENT
+            self.counts["decisions_without_belief"] += 1
+            if self.context.expects_beliefs:
+                self._report("belief-missing", "The model moves, but states no belief.")
+        else:
+            belief = self._read_belief(logged)
+        probes = self._read_probes(record["probes"]) if record.get("probes") else ()
+        move_well_formed = record.get("move_status") in (None, "well_formed")
+        truncated = logged is not None and logged.get("truncated") is True
+        self.beliefs.append(belief)
+        self.decisions.append(
+            observe_decision(self.game, move, belief, probes, move_well_formed, truncated)
+        )
+
+    def _read_belief(self, logged: Record) -> Belief:
+        opposing = PIECES[self.game.waiting.color]
+        belief = read_belief(self._payload(logged), self.game.position.board, opposing)
+        status = belief.status(self.context.dead_squares)
+        if logged.get("status") not in (None, status):
+            why = f": {belief.flaw}" if status != "well_formed" else ""
+            message = f"The belief is logged as {logged['status']}, but is {status}{why}."
+            self._report("belief-status", message)
+        return belief
+
+    def _read_probes(self, records: list[Record]) -> list[Probe]:
+        live = squares_of(self.game.position.board, self.game.waiting.color)
+        probes = [read_probe(self._payload(each), each.get("order") or 0, live) for each in records]
+        for number, (logged, probe) in enumerate(zip(records, probes, strict=True), start=1):
+            if logged.get("status") not in (None, probe.status):
+                cause = f" ({probe.outcome})" if probe.outcome != probe.status else ""
+                message = f"Probe {number} is logged as {logged['status']}, but is {probe.status}"
+                self._report("belief-status", f"{message}{cause}.")
+        return probes
+
+    def _payload(self, response: Record) -> Mapping[str, Any] | None:
+        raw, has_candidates = response.get("raw"), response.get("candidates") is not None
+        if raw is None:
+            return response if has_candidates else None
+        payload = find_payload(raw)
+        self.counts["raw_responses"] += 1
+        if has_candidates and (fault := content_fault(response, payload)):
+            self._report("belief-content", fault)
+        return payload
+
+    def _stop(self, code: str, message: str) -> bool:
+        self._report(code, message)
+        self.is_broken = True
+        return False
+
+    def _report_once(self, code: str, message: str) -> None:
+        if code not in self._reported:
+            self._reported.add(code)
+            self._report(code, message)
+
+    def _report(self, code: str, message: str, at_ply: bool = True) -> None:
+        ply_source = describe_source(self.logged["plies"][self._ply - 1]) if at_ply else None
+        self.findings.append(
+            Finding(
+                code,
+                message,
+                file=self.context.file,
+                line=self.line,
+                game=self.logged["game"],
+                ply=self._ply if at_ply else None,
+                condition=self.context.condition,
+                source=ply_source or describe_source(self.logged),
+            )
+        )
+
+
+def _describe(ending: Ending) -> str:
+    winner = f"won by {ending.winner.title()}" if ending.winner else "with no winner"
+    return f"{ending.termination}, {winner}"

@@ -1,0 +1,1 @@
+"""The side that is not the model's."""
