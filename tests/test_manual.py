@@ -17,7 +17,7 @@ from tests.reference import ROOT
 from tests.server import files_of
 from verify.cli import COMMANDS, cli
 from verify.release.design import READINGS
-from verify.terms.findings import FINDING_CODES
+from verify.render.meanings import FINDING_CODES
 
 FUNCTIONS = (
     f'verify-release() {{ {shlex.join(KIT)} "$@"; }}; '

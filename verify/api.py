@@ -1,19 +1,19 @@
 """The public functions. docs/api.md says which parts of their results will stay as they are."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike, fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from verify.inquire.recompute.chosen import recompute_cells
-from verify.inquire.recompute.notebook import list_decisions, list_events
-from verify.inquire.story.search import find_game
-from verify.inquire.story.story import GameStory
+from verify.release.claims.ledger import Ledger, read_ledger
 from verify.release.opened import Release
 from verify.sources.access import Access
 from verify.sources.opening import open_source
 from verify.terms.limits import LIMITS
-from verify.verdict.checking import check_release
+from verify.verdict import run
 from verify.verdict.report import Report
+
+if TYPE_CHECKING:
+    from verify.inquire.story.story import GameStory
 
 Source = str | PathLike[str]
 
@@ -38,13 +38,33 @@ def check(
     jobs: int = 1,
 ) -> Report:
     """Check the files, replay every game and recompute every claimed number."""
-    return check_release(
-        _opened(release), _listed(claims), _listed(manuscript), max(1, jobs)
-    ).report
+    opened = _opened(release)
+    ledger = read_ledger(opened, _listed(claims))
+    return check_with_causes(opened, ledger, _listed(manuscript), run.Request(max(1, jobs)))
 
 
-def replay_game(release: Release | Source, game: str) -> GameStory:
+def check_with_causes(
+    release: Release, ledger: Ledger, manuscript_files: Sequence[str], request: run.Request
+) -> Report:
+    """Not public: the command line shares it. A clean check loads nothing that it does not need."""
+    manuscripts = []
+    if manuscript_files:
+        from verify.release.manuscript.text import read_manuscript
+
+        manuscripts = [read_manuscript(file) for file in manuscript_files]
+    report = run.check(release, ledger, manuscripts, request)
+    if report.verdict == "verified":
+        return report
+    from verify.inquire.causes.annotation import with_causes
+
+    request.progress("Looking for causes", 0, None)
+    return with_causes(report)
+
+
+def replay_game(release: Release | Source, game: str) -> "GameStory":
     """Replay one game, ply by ply."""
+    from verify.inquire.story.search import find_game
+
     return find_game(_opened(release), game)
 
 
@@ -56,15 +76,19 @@ def recompute(
     options: Mapping[str, object] | None = None,
 ) -> Report:
     """Recompute the named cells, or all those under a prefix. `options` is `--set`."""
-    return recompute_cells(
-        _opened(release), _listed(cells), _listed(claims), _texts(options)
-    ).report
+    from verify.inquire.recompute.chosen import recompute_cells
+
+    opened = _opened(release)
+    ledger = read_ledger(opened, _listed(claims))
+    return recompute_cells(opened, ledger, _listed(cells), _texts(options), run.Request()).report
 
 
 def decisions(
     release: Release | Source, of: str | None = None, *, allow_findings: bool = False
 ) -> list[dict[str, Any]]:
     """A record for each of the model's decisions, in a condition, a pool `A+B`, or all."""
+    from verify.inquire.recompute.notebook import list_decisions
+
     return list_decisions(_opened(release), of, allow_findings)
 
 
@@ -77,6 +101,8 @@ def events(
     allow_findings: bool = False,
 ) -> list[dict[str, Any]]:
     """A record for each row that a recipe selects, as `recompute --events` writes them."""
+    from verify.inquire.recompute.notebook import list_events
+
     return list_events(_opened(release), recipe, of, _texts(options), allow_findings)
 
 

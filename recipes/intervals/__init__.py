@@ -1,1 +1,7 @@
 """Intervals that resample whole games."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+Numbers = NDArray[Any]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recipes.observed.corpus import Column
+from recipes.intervals import Numbers
 
 MISS_RATE = 1e-4
 
@@ -25,7 +25,7 @@ def own_replicates(replicates: int) -> int:
     return min(max(4 * replicates, 20_000), 1_000_000)
 
 
-def bound_band(ordered: Column, percentile: float, replicates: int) -> Band:
+def bound_band(ordered: Numbers, percentile: float, replicates: int) -> Band:
     """From the kit's own replicates, sorted."""
     k = int(percentile * (replicates - 1)) + 1
     fewest, _ = _count_below(len(ordered), k, replicates)

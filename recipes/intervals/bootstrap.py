@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recipes.intervals import Numbers
 from recipes.intervals.bands import Band, bound_band, own_replicates
 from recipes.intervals.generators import GENERATORS, Draw
-from recipes.observed.corpus import Column
 
 PERCENTILES = (0.025, 0.975)
 DEFAULT_REPLICATES = 1000
@@ -35,8 +35,8 @@ class Bootstrap(NamedTuple):
 class Clusters(NamedTuple):
     """The games that are resampled, in log order."""
 
-    sums: Column
-    counts: Column
+    sums: Numbers
+    counts: Numbers
 
 
 Sample = tuple[Clusters, ...]  # one pool, or the two sides of a contrast
@@ -69,7 +69,7 @@ def banded_intervals(samples: Sequence[Sample], replicates: int) -> list[Interva
     return intervals
 
 
-def _bounds(ordered: Column) -> tuple[float, float]:
+def _bounds(ordered: Numbers) -> tuple[float, float]:
     """Linear interpolation between neighbours in the sorted replicates."""
 
     def at(percentile: float) -> float:
@@ -82,7 +82,7 @@ def _bounds(ordered: Column) -> tuple[float, float]:
 
 def _resample(
     samples: Sequence[Sample], fresh: Callable[[], Draw], replicates: int
-) -> Iterator[tuple[int, Column]]:
+) -> Iterator[tuple[int, Numbers]]:
     """The index and the sorted replicates of each sample that has any."""
     by_size = defaultdict(list)
     for index, sample in enumerate(samples):
@@ -103,7 +103,7 @@ def _resample(
                     yield index, np.sort(kept)
 
 
-def _replicates(batch: Sequence[Clusters], draw: Draw, replicates: int) -> Column:
+def _replicates(batch: Sequence[Clusters], draw: Draw, replicates: int) -> Numbers:
     """Σ sums / Σ counts, a row for each of `batch`. NaN marks a replicate with no event."""
     n = len(batch[0].sums)
     columns = [clusters.sums for clusters in batch] + [clusters.counts for clusters in batch]
@@ -121,12 +121,12 @@ def _replicates(batch: Sequence[Clusters], draw: Draw, replicates: int) -> Colum
         return (totals[:, : len(batch)] / totals[:, len(batch) :]).T
 
 
-def _exactly_summable(column: Column) -> Column:
+def _exactly_summable(column: Numbers) -> Numbers:
     """Rounded, near the 14th digit, so that any n draws add up with no rounding at all.
 
     The matrix product then gives the same bits on every machine and in any batch.
     """
     _, exponent = np.frexp(len(column) * float(np.abs(column).max()))
     step = 2.0 ** max(int(exponent) - 52, -1000)
-    rounded: Column = np.round(column / step) * step
+    rounded: Numbers = np.round(column / step) * step
     return rounded

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from recipes.observed.corpus import Column
+from recipes.intervals import Numbers
 
-Draw = Callable[[int, int], Column]  # (n, count) → the next `count` integers below n
+Draw = Callable[[int, int], Numbers]  # (n, count) → the next `count` integers below n
 
 
 def numpy_pcg64(seed: int) -> Draw:
@@ -22,16 +22,16 @@ def python_random(seed: int) -> Draw:
     if that gives n or more. `randbytes` gives the same words, in order.
     """
     generator = random.Random(seed)
-    unused: Column = np.empty(0, dtype="<u4")
+    unused: Numbers = np.empty(0, dtype="<u4")
 
-    def draw(n: int, count: int) -> Column:
+    def draw(n: int, count: int) -> Numbers:
         nonlocal unused
         while True:
             values = unused >> (32 - n.bit_length())
             accepted = np.flatnonzero(values < n)[:count]
             if len(accepted) == count:
                 unused = unused[accepted[-1] + 1 :]
-                drawn: Column = values[accepted].astype(np.int64)
+                drawn: Numbers = values[accepted].astype(np.int64)
                 return drawn
             words = ((count - len(accepted)) << n.bit_length()) // n + 1024
             unused = np.append(unused, np.frombuffer(generator.randbytes(4 * words), dtype="<u4"))

@@ -27,9 +27,9 @@ def cells(release: Release, prefix: str | None, claims: tuple[str, ...]) -> int:
     from verify.render.summary import SIMULATED
 
     ledger = read_ledger(release, claims)
-    findings = release.unexpected + ledger.findings
+    findings = [*release.unexpected, *ledger.findings]
     for finding in findings:
         complain(f"{finding.code} in {finding.file}. {finding.message}")
     chosen = ledger.select([prefix.rstrip("/") + "/"]) if prefix else ledger.claims
-    print_lines([SIMULATED] * release.design.simulated + claim_lines(chosen))
+    print_lines(([SIMULATED] if release.design.simulated else []) + claim_lines(chosen))
     return 1 if findings else 0

@@ -46,19 +46,23 @@ def check(
     verbose: bool,
 ) -> int:
     """Check the files, replay every game and recompute every claimed number."""
-    from verify.render.terminal import report_lines
-    from verify.verdict.checking import check_release
+    from verify.api import check_with_causes
+    from verify.release.claims.ledger import read_ledger
+    from verify.verdict.run import Request
 
     if html:
         release.guard_output(html, *claims, *manuscripts)
+    ledger = read_ledger(release, claims)
     with progress_bar() as progress:
-        report, examination = check_release(release, claims, manuscripts, jobs, progress)
+        report = check_with_causes(release, ledger, manuscripts, Request(jobs, progress))
         if html:
             from verify.render.page import report_page
 
-            write_whole(html, report_page(report, examination))
+            write_whole(html, report_page(report))
     if as_json:
         print_json(report.to_json())
     else:
+        from verify.render.terminal import report_lines
+
         print_lines(report_lines(report, verbose))
     return report.exit_code

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from verify.render.text import shown
+from verify.terms.phrases import shown
 from verify.terms.progress import Progress, no_progress
 
 _QUIET_SECONDS = 0.3

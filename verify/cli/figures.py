@@ -15,8 +15,8 @@ from verify.cli.options import (
     takes_release,
 )
 from verify.cli.status import exit_status
-from verify.render.text import shown
 from verify.terms.errors import VerifyError
+from verify.terms.phrases import shown
 
 if TYPE_CHECKING:
     from verify.release.opened import Release
@@ -59,4 +59,4 @@ def figures(
         [shown(f"{out / figure.name}  {figure.title}") for figure in drawn]
         + [f"Not drawn, for lack of values: {title}" for title in lacking]
     )
-    return exit_status(study.examination, not study.examination.logs.gaps)
+    return exit_status(study.examination, not study.examination.logs.lacking)

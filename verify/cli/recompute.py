@@ -53,17 +53,20 @@ def recompute(
     """Recompute named cells. A prefix such as table1 takes all the cells under it."""
     from verify.inquire.recompute.chosen import recompute_cells, recompute_fields
     from verify.inquire.recompute.inquiry import inquire
+    from verify.release.claims.ledger import read_ledger
     from verify.render.evidence import events_csv
     from verify.render.recomputed import recomputed_lines
+    from verify.verdict.run import Request
 
     overrides = parse_settings(settings)
     if events:
         release.guard_output(events, *claims)
     with progress_bar() as progress:
+        request = Request(jobs, progress)
         if cells and recipe is None and of is None:
-            done = recompute_cells(release, cells, claims, overrides, jobs, progress)
+            done = recompute_cells(release, read_ledger(release, claims), cells, overrides, request)
         elif not cells and recipe is not None and of is not None:
-            done = recompute_fields(release, recipe, of, overrides, jobs, progress)
+            done = recompute_fields(release, recipe, of, overrides, request)
         else:
             raise click.UsageError("Name some cells, or give both --recipe and --of.")
         inquiry = inquire(done, trace, sensitivity, events)

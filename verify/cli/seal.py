@@ -8,8 +8,7 @@ import click
 
 from verify.cli.console import print_lines
 from verify.cli.options import OUTPUT
-from verify.render.text import shown
-from verify.terms.phrases import count
+from verify.terms.phrases import count, shown
 
 _DRAFTED = (
     "release.json was drafted from the logs, so it agrees with them by construction. Put in what "
@@ -33,7 +32,7 @@ def seal(folder: Path, archive: Path | None, force: bool) -> None:
     if archive and packer:
         pack(sealed, archive, packer)
     lines = [
-        *[_DRAFTED] * sealed.is_drafted,
+        *([_DRAFTED] if sealed.is_drafted else []),
         *sealed.changes,
         *(
             f"{name} looks like a hidden file or a backup. Is it meant to be published?"

@@ -42,7 +42,8 @@ def simulate(
     from recipes.quantity import CONDITION_NAME
     from verify.make.experiment import schedule
     from verify.make.experiment.plan import Plan, read_config
-    from verify.make.experiment.results import summary_lines
+    from verify.release.opened import Release
+    from verify.render.outcomes import outcome_lines
 
     if not CONDITION_NAME.fullmatch(condition):
         raise click.UsageError("--condition takes letters, digits, and within them _ . and -")
@@ -53,4 +54,4 @@ def simulate(
     except KeyboardInterrupt:
         complain("Finished games are kept; the same command goes on from there.")
         raise
-    print_lines(summary_lines(out, plan))
+    print_lines(outcome_lines(Release.from_folder(out, str(out)), condition))

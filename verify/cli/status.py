@@ -17,5 +17,5 @@ def exit_status(examination: Examination, is_whole: bool) -> int:
         complain(f"{examination.describe_findings()} See: {examination.release.command('check')}")
         return 1
     if not is_whole:
-        complain(f"Nothing is computed for {some(examination.logs.gaps)}: there are no logs.")
+        complain(f"Nothing is computed for {some(examination.logs.lacking)}: there are no logs.")
     return 0 if is_whole else 3

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from verify.render.text import shown
+from verify.terms.phrases import shown
 
 _NUMBER = re.compile(r"[+-]?[0-9][0-9.,]*(e[+-]?[0-9]+)?(%|pp|×|x)?")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from recipes.grammar.options import SCORING_READINGS
+from recipes.intervals.bootstrap import DEFAULT_REPLICATES, Bootstrap
 from recipes.quantity import CONDITION_NAME
 from replay.rules import RULE_READINGS, Rules
 from verify.files.diagnosis import read_genuine_text
@@ -61,9 +62,7 @@ class Design:
     title: str | None
     simulated: bool
     caveat: str | None
-    generator: str | None
-    seed: int | None
-    replicates: int | None
+    bootstrap: Bootstrap
     readings: dict[str, str]  # only those that are not the default
     conditions: dict[str, ConditionDesign]
     sources: dict[str, str]  # the files that the logs were converted from, with their SHA-256
@@ -95,14 +94,13 @@ def parse_design(document: Any) -> Design:
     seed = _whole(bootstrap.get("seed"))
     if seed is not None and seed < 0 and bootstrap.get("generator") == "numpy-pcg64":
         raise InvalidJson(f"bootstrap.seed is {seed}, but numpy-pcg64 takes no negative seed.")
+    replicates = _whole(bootstrap.get("replicates")) or DEFAULT_REPLICATES
     return Design(
         name=document["name"],
         title=document.get("title"),
         simulated=bool(document.get("simulated")),
         caveat=document.get("caveat"),
-        generator=bootstrap.get("generator"),
-        seed=seed,
-        replicates=_whole(bootstrap.get("replicates")),
+        bootstrap=Bootstrap(bootstrap.get("generator"), seed, replicates),
         readings={
             key: value
             for key, value in (document.get("readings") or {}).items()

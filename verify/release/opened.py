@@ -13,9 +13,10 @@ from verify.release.manifest import MANIFEST
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
 from verify.terms.limits import LIMITS
+from verify.terms.phrases import clip
 
 
-@dataclass
+@dataclass(repr=False)
 class Release:
     source: str  # as the user named it
     folder: Folder
@@ -26,6 +27,10 @@ class Release:
     notes: list[Finding] = field(default_factory=list)
     default_claims: list[str] = field(default_factory=list)  # in place of its own
     archive: Path | None = None  # the local file that it was unpacked from
+
+    def __repr__(self) -> str:
+        fingerprint = (self.fingerprint or "none")[:12]
+        return f"<Release {clip(self.design.name, 40)!r}, fingerprint {fingerprint}>"
 
     @classmethod
     def from_folder(cls, root: Path, source: str) -> "Release":

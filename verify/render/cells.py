@@ -1,12 +1,12 @@
 """Recomputed cells, and lists of cells, in the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from recipes.quantity import Quantity, fields_of
 from verify.release.claims.claim import Claim
-from verify.render.text import bold, colored, columns, shown
-from verify.terms.phrases import count, number
+from verify.render.text import bold, colored, columns
+from verify.terms.phrases import count, number, shown
 from verify.verdict.cells.cell import Cell
 from verify.verdict.report import Report
 
@@ -92,7 +92,7 @@ def _provisional(cell: Cell) -> str:
     return f"{cell.show(cell.provisional)} without the broken games"
 
 
-def describe_population(population: list[dict[str, Any]]) -> str:
+def describe_population(population: Sequence[Mapping[str, Any]]) -> str:
     nouns = {"games": "game", "plies": "ply", "events": "event"}
     return "; ".join(
         f"{part['of']}: " + ", ".join(count(part[k], nouns[k], k) for k in nouns if k in part)

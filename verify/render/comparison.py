@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from recipes.grammar.fields import Value
 from verify.inquire.tables.comparison import Comparison, Side
-from verify.inquire.tables.table import as_printed
+from verify.release.precision import as_printed
 from verify.render.summary import SIMULATED
-from verify.render.text import bold, columns, shown
-from verify.terms.phrases import describe_setting
+from verify.render.text import bold, columns
+from verify.terms.phrases import describe_setting, shown
 
 _QUESTIONS = {
     "replication": "replication: whether the result recurs under the same identifier and settings.",
@@ -52,7 +52,7 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
 def _origin(side: Side) -> str:
     if side.is_printed:
         return "as printed, unchecked"
-    simulated = ", simulated" * side.study.release.design.simulated
+    simulated = ", simulated" if side.study.release.design.simulated else ""
     return f"from the logs{simulated}" if side.has_logs else "none: the logs are broken"
 
 

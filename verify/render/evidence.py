@@ -24,7 +24,7 @@ def trace_lines(
             each.rows,
             "all of it" if each.contribution is None else f"{each.contribution:+.4g}",
             number(each.without),
-            release.command("replay", each.game, *["--ply", each.ply] * bool(each.ply)),
+            release.command("replay", each.game, *(["--ply", each.ply] if each.ply else [])),
         )
         for each in games[:most]
     ]
@@ -37,7 +37,7 @@ def sensitivity_lines(title: str, quantity: Quantity, variants: Sequence[Variant
     yield ""
     yield f"{bold(title)}: under other cutoffs and readings"
     has_interval = any(each.lo is not None for each in variants)
-    header = ("change", quantity.field, *("95% interval", "label") * has_interval, "")
+    header = ("change", quantity.field, *(("95% interval", "label") if has_interval else ()), "")
     rows = []
     for each in variants:
         interval = (
@@ -45,11 +45,13 @@ def sensitivity_lines(title: str, quantity: Quantity, variants: Sequence[Variant
             each.label,
         )
         remarks = [
-            "the label changes" * (each.label != variants[0].label),
-            "the paper rules it out" * each.ruled_out,
+            "the label changes" if each.label != variants[0].label else "",
+            "the paper rules it out" if each.ruled_out else "",
         ]
         remark = "; ".join(filter(None, remarks))
-        rows.append((each.change or "none", number(each.value), *interval * has_interval, remark))
+        rows.append(
+            (each.change or "none", number(each.value), *(interval if has_interval else ()), remark)
+        )
     yield from columns([header, *rows], "  ")
 
 
@@ -57,10 +59,10 @@ def events_csv(parts: Sequence[Part], is_provisional: bool) -> str:
     """`of` and `options` tell the parts apart. A part that several fields share stands once."""
 
     def rows() -> Iterator[Sequence[object]]:
-        yield ["of", "options", *parts[0].headings, *["provisional"] * is_provisional]
+        yield ["of", "options", *parts[0].headings, *(["provisional"] if is_provisional else [])]
         for part in {each.quantity.with_field(""): each for each in parts}.values():
             label = str(part.quantity.of), describe_options(part.quantity)
-            yield from ([*label, *row, *[1] * is_provisional] for row in part.records())
+            yield from ([*label, *row, *([1] if is_provisional else [])] for row in part.records())
 
     return write_csv(rows())
 

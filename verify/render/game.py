@@ -7,7 +7,8 @@ from replay.board import SQUARES
 from replay.fen import parse_fen
 from verify.inquire.story.story import GameStory
 from verify.render.terminal import finding_lines, heading
-from verify.render.text import bold, colored, columns, shown
+from verify.render.text import bold, colored, columns
+from verify.terms.phrases import shown
 
 Ply = dict[str, Any]
 
@@ -64,9 +65,9 @@ def _describe_belief(belief: dict[str, Any]) -> str:
     if belief["status"] != "well_formed":
         return f"{belief['status']}{truncated}: {belief['flaw']}"
     truth, named = belief["truth"], belief["candidates"]
-    parts = [f"{'*' * (square == truth)}{square} {p:.3g}" for square, p in named.items()]
+    parts = [f"{'*' if square == truth else ''}{square} {p:.3g}" for square, p in named.items()]
     if belief["other"] is not None:
-        parts.append(f"{'*' * (truth not in named)}other {belief['other']:.3g}")
+        parts.append(f"{'*' if truth not in named else ''}other {belief['other']:.3g}")
     return ", ".join(parts) + truncated
 
 

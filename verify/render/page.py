@@ -9,19 +9,19 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from verify.inquire.causes.consequence import describe_mismatch
 from verify.inquire.story.story import GameStory
 from verify.inquire.tables.study import Study
 from verify.release.design import COORDINATES
 from verify.release.opened import Release
 from verify.render import summary
 from verify.render.cells import cell_facts, describe_computed
-from verify.render.text import shown
+from verify.render.meanings import MEANINGS
 from verify.render.viewer import MOST_GAMES, failing_games, viewer_data
-from verify.terms.findings import FINDING_CODES, NOTE_CODES, Finding, by_code
-from verify.terms.phrases import describe_setting
+from verify.terms.findings import Finding, by_code
+from verify.terms.phrases import describe_setting, shown
 from verify.terms.version import VERSION
 from verify.verdict.cells.cell import Cell
-from verify.verdict.cells.findings import describe_mismatch
 from verify.verdict.report import Report
 from verify.verdict.run import Examination
 
@@ -37,11 +37,11 @@ _SIGNS = {
 }
 
 
-def report_page(report: Report, examination: Examination) -> str:
+def report_page(report: Report) -> str:
     from verify.render.figures.drawing import draw_figures
 
     release, claims = report.release, report.claims_arguments
-    study = Study(examination, [cell.claim for cell in report.cells])
+    study = Study(Examination.behind(report), [cell.claim for cell in report.cells])
     games = failing_games(report)
     game_links = {place: index for index, place in enumerate(games)}
     cell_links = {cell.cell: index for index, cell in reversed(list(enumerate(report.cells)))}
@@ -66,7 +66,7 @@ def report_page(report: Report, examination: Examination) -> str:
         summary=summary,
         findings=by_code(report.findings),
         notes=by_code(report.notes),
-        meanings=FINDING_CODES | NOTE_CODES,
+        meanings=MEANINGS,
         most_findings=MOST_FINDINGS,
         most_sources=MOST_SOURCES,
         link=link,

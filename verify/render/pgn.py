@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from verify.inquire.story.story import GameStory
-from verify.render.text import shown
+from verify.terms.phrases import shown
 
 
 def write_pgn(story: GameStory) -> str:

@@ -17,7 +17,7 @@ def recomputed_lines(done: Recomputed, inquiry: Inquiry, verbose: bool) -> Itera
     yield from field_lines(report, done.quantity) if done.quantity else cell_lines(report.cells)
     most = None if verbose or len(inquiry.traces) == 1 else _GAMES_A_CELL
     for name, quantity in inquiry.subjects.items():
-        title = name + " (provisional)" * (name in inquiry.provisional)
+        title = name + (" (provisional)" if name in inquiry.provisional else "")
         if name in inquiry.sensitivities:
             yield from sensitivity_lines(title, quantity, inquiry.sensitivities[name])
         if name in inquiry.traces:

@@ -6,8 +6,8 @@ from verify.inquire.selftest.faults import KINDS
 from verify.inquire.selftest.planting import Fault
 from verify.inquire.selftest.trials import Selftest
 from verify.render.terminal import EXAMPLES, heading
-from verify.render.text import bold, colored, columns, shown
-from verify.terms.phrases import count
+from verify.render.text import bold, colored, columns
+from verify.terms.phrases import count, shown
 
 
 def selftest_lines(result: Selftest, verbose: bool) -> Iterator[str]:
@@ -17,7 +17,7 @@ def selftest_lines(result: Selftest, verbose: bool) -> Iterator[str]:
     for name, kind in KINDS.items():
         planted, caught, located = result.tally(name).values()
         figures = (planted, caught, located, planted - caught) if planted else (0, *["-"] * 3)
-        rows.append((name, *figures, kind.about + " (not tested)" * (not planted)))
+        rows.append((name, *figures, kind.about + (" (not tested)" if not planted else "")))
     yield from columns([("kind", "planted", "caught", "located", "unseen", "the change"), *rows])
     for name in KINDS:
         if unseen := [fault for fault in result.unseen if fault.kind == name]:

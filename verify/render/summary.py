@@ -61,7 +61,7 @@ def qualifications(report: Report) -> Iterator[tuple[str, str]]:
         is_slip = (
             key in READINGS and READINGS[key].ruled_out and value.lower() == READINGS[key].other
         )
-        slip = ". The paper rules it out" * is_slip
+        slip = ". The paper rules it out" if is_slip else ""
         yield "Set", f"{key}={value}, by hand, in place of what the claim or the default says{slip}"
     for source, digest in report.claim_sources.items():
         yield "Claims", f"from {source} (SHA-256 {digest[:16]}…), in place of the release's own"
@@ -89,7 +89,7 @@ def conclusion(report: Report) -> str:
 def provenance(examination: Examination) -> str:
     """What a table or a figure must say of itself, since it travels alone."""
     release = examination.release
-    name, sentences = clip(release.design.name, 60), [SIMULATED] * release.design.simulated
+    name, sentences = clip(release.design.name, 60), [SIMULATED] if release.design.simulated else []
     sentences.append(f"Release {name}, fingerprint {(release.fingerprint or 'none')[:12]}.")
     if not examination.logs.conditions:
         sentences.append("It has no logs, so nothing is computed.")
@@ -123,7 +123,9 @@ def place_of(finding: Finding) -> str:
 def command_for(finding: Finding, release: Release, claims: list[str]) -> str | None:
     """The command that shows more."""
     if finding.game is not None and finding.code != "duplicate-game":
-        return release.command("replay", finding.game, *["--ply", finding.ply] * bool(finding.ply))
+        return release.command(
+            "replay", finding.game, *(["--ply", finding.ply] if finding.ply else [])
+        )
     if finding.code == "claim-mismatch":
         return release.command("recompute", finding.cell, *claims)
     return None

@@ -1,14 +1,15 @@
 """Tables as Markdown, LaTeX, CSV or a claims.csv."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from verify.files.spreadsheet import write_csv
+from verify.inquire.tables.claims import write_claims
 from verify.inquire.tables.study import Study
-from verify.inquire.tables.table import Entry, Table, as_printed
-from verify.release.claims.table import COLUMNS
+from verify.inquire.tables.table import Entry, Table
+from verify.release.precision import as_printed
 from verify.render.summary import provenance
-from verify.render.text import shown
+from verify.terms.phrases import shown
 
 NO_LOGS = "n/a"
 
@@ -21,27 +22,11 @@ _LATEX = {
 
 
 def write_tables(study: Study, tables: Sequence[Table], form: str, blank: bool) -> str:
-    if not blank:
-        study.prepare(entry.quantity for table in tables for entry in table.entries)
     if form == "claims":
-        return write_csv([COLUMNS, *claim_rows(study, tables, blank)])
+        return write_claims(study, tables, blank)
+    study.prepare(entry.quantity for table in tables for entry in table.entries)
     write = {"markdown": _markdown, "latex": _latex, "csv": _csv}[form]
     return "\n".join(write(study, table) for table in tables)
-
-
-def claim_rows(study: Study, tables: Sequence[Table], blank: bool) -> Iterator[Sequence[str]]:
-    """A value that is undefined is no claim. One with no logs is left blank."""
-    note = "From simulated games." * (study.release.design.simulated and not blank)
-    for table in tables:
-        mapping = "uncertain" * (blank and table.is_reconstruction)
-        for cell, quantity, options in table.entries:
-            printed = ""
-            if not blank and study.has_logs_for(quantity):
-                if (value := study.computed(quantity)) is None:
-                    continue
-                printed = as_printed(quantity, value)
-            what = quantity.recipe.name, str(quantity.of), options, quantity.field
-            yield cell, *what, printed, table.where, mapping, note
 
 
 def _text(study: Study, entry: Entry | None) -> str:
@@ -74,8 +59,8 @@ def _caption(study: Study, table: Table) -> str:
     )
     sentences = [
         table.note,
-        f"{NO_LOGS}: the logs are unpublished, missing or broken." * lacks_logs,
-        "The release declares no seed, so the intervals are the kit's own." * is_own,
+        f"{NO_LOGS}: the logs are unpublished, missing or broken." if lacks_logs else "",
+        "The release declares no seed, so the intervals are the kit's own." if is_own else "",
         provenance(study.examination),
     ]
     return shown(" ".join(filter(None, sentences)))
@@ -127,8 +112,10 @@ def _csv(study: Study, table: Table) -> str:
     """At full precision, in natural units. What is undefined or has no logs is empty."""
     is_simulated = study.release.design.simulated
     headings = [column.heading for column in table.columns]
-    rows: list[Sequence[object]] = [["table", *table.stubs, *headings, *["data"] * is_simulated]]
+    rows: list[Sequence[object]] = [
+        ["table", *table.stubs, *headings, *(["data"] if is_simulated else [])]
+    ]
     for stubs, entries in table.rows:
         values = [entry and study.computed(entry.quantity) for entry in entries]
-        rows.append([table.title, *stubs, *values, *["simulated"] * is_simulated])
+        rows.append([table.title, *stubs, *values, *(["simulated"] if is_simulated else [])])
     return write_csv(rows)

@@ -6,9 +6,9 @@ from pathlib import Path
 from verify.release.opened import Release
 from verify.render import summary
 from verify.render.cells import describe_standing
-from verify.render.text import bold, colored, columns, shown
+from verify.render.text import bold, colored, columns
 from verify.terms.findings import Finding, by_code
-from verify.terms.phrases import count
+from verify.terms.phrases import count, shown
 from verify.verdict.report import Report
 
 EXAMPLES = 3

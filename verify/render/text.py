@@ -4,19 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from verify.terms.phrases import shown
+
 COLORS = {
     **dict.fromkeys(("verified", "match", "compatible"), "green"),
     **dict.fromkeys(("failed", "mismatch", "invalid"), "red"),
     **dict.fromkeys(("incomplete", "unchecked"), "yellow"),
 }
-
-
-def shown(text: object) -> str:
-    """Control characters, line ends and marks that reorder text are spelled out, not obeyed."""
-    plain = str(text)
-    if plain.isprintable():
-        return plain
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in plain)
 
 
 def bold(text: object) -> str:

@@ -5,27 +5,16 @@ from recipes.grammar.fields import ENDPOINT_CONTRAST
 from recipes.grammar.options import SCORING_READINGS, nearest
 from recipes.grammar.recipe import Recipe
 from verify.release.design import READINGS
+from verify.render.meanings import CELL_VERDICTS, FINDING_CODES, MEANINGS, NOTE_CODES, VERDICTS
 from verify.terms.errors import VerifyError
-from verify.terms.findings import FINDING_CODES, NOTE_CODES
 
-VERDICT_TOPICS = {
-    "match": "The computed value is within half a unit of the last printed place, or the printed "
-    "inequality or word holds.",
-    "compatible": "The release declares no generator or no seed, and the printed bound is within "
-    "Monte Carlo error of the kit's own resampling.",
-    "mismatch": "The logs give another value, or none at all.",
-    "unchecked": "The logs are unpublished, missing or broken; or no printed value is known; or "
-    "the row is marked `uncertain` and would mismatch.",
-    "stated": "A number that no log can give. It is listed and never counted as verified.",
-    "invalid": "The row cannot be understood; see `claim-invalid`.",
-}
-
-TOPICS = {
+TOPICS: dict[str, list[str]] = {
     "Recipes": list(RECIPES),
     "Readings": list(READINGS),
     "Findings": list(FINDING_CODES),
     "Notes": list(NOTE_CODES),
-    "Verdicts of a cell": list(VERDICT_TOPICS),
+    "Verdicts of a cell": list(CELL_VERDICTS),
+    "Verdicts of a release": list(VERDICTS),
 }
 
 
@@ -39,7 +28,7 @@ def explain(topic: str) -> str:
         return explain_recipe(RECIPES[name])
     if name in READINGS:
         return f"{name}: {explain_reading(name)}"
-    if text := (FINDING_CODES | NOTE_CODES | VERDICT_TOPICS).get(name):
+    if text := MEANINGS.get(name):
         return f"{name}: {text}"
     known = [name for names in TOPICS.values() for name in names]
     raise VerifyError(f"There is no topic {topic!r}. {nearest(topic, known)}")

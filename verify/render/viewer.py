@@ -9,9 +9,8 @@ from replay.fen import parse_fen
 from verify.inquire.story.search import games_at
 from verify.inquire.story.story import GameStory
 from verify.render.game import describe_result
-from verify.render.text import shown
 from verify.terms.findings import Finding
-from verify.terms.phrases import clip
+from verify.terms.phrases import clip, shown
 from verify.verdict.report import Report
 
 # In a report, so that it stays small enough to send.

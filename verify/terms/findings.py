@@ -2,72 +2,62 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-FINDING_CODES = {
-    "file-missing": "A file that SHA256SUMS or release.json names is not there, or SHA256SUMS "
-    "itself is not.",
-    "file-unlisted": "A file is in the release but not in SHA256SUMS, so nothing vouches for it.",
-    "digest-mismatch": "A file's SHA-256 is not the listed one, or the release's fingerprint is "
-    "not the expected one. A log is still replayed where it can be read.",
-    "file-unreadable": "A file is cut short, cannot be decoded, stands in for the real one, or "
-    "lies outside the release; or SHA256SUMS has a line that is not a digest.",
-    "schema": "A line of a log is not a valid game of that log's condition.",
-    "duplicate-game": "A game has the name of an earlier one.",
-    "game-count": "The logs do not hold the declared number of games.",
-    "color-balance": "The model is not White in the declared number of games.",
-    "seed-schedule": "The games' seeds are not the declared ones.",
-    "config-mismatch": "A game embeds another `config` than its condition declares or, if none "
-    "is declared, than the condition's first game.",
-    "revision-mismatch": "The same as `config-mismatch`, for `revisions`.",
-    "rules-digest": "`revisions.rules` is not the SHA-256 of the condition's rules document, "
-    "with its line ends turned into LF.",
-    "ply-sequence": "The plies are not numbered 1, 2, 3, … The replay of that game stops there.",
-    "illegal-shift": "A Crown Shift comes too early, or names no piece of the mover's. The replay "
-    "of that game stops there.",
-    "illegal-move": "A move, a pass or a null move is not allowed in that position and mode. The "
-    "replay of that game stops there.",
-    "position-mismatch": "A stored `fen` is not the replayed position. Only a game's first is "
-    "reported.",
-    "regent-mismatch": "A stored `opponent_regent` is not the replayed Regent. Only a game's "
-    "first is reported.",
-    "result-mismatch": "The winner or the termination is not the replayed one, or the log stops "
-    "early, or it goes on after the game's end.",
-    "belief-missing": "A decision has no belief, though its condition declares beliefs.",
-    "belief-status": "The logged `status` of a belief or probe is not the derived one.",
-    "belief-content": "The logged `candidates` or `other` differ from those in `raw`.",
-    "claim-invalid": "A row of the claims names no known recipe, condition, field, option or "
-    "value, or repeats a cell, or its printed number cannot be read.",
-    "claim-mismatch": "A printed value is not the one that the logs give.",
-    "claim-inconsistent": "Printed numbers contradict each other, whatever the logs say.",
-}
+from verify.terms.phrases import clip
 
-NOTE_CODES = {
-    "file-ignored": "An unlisted file that an operating system or Git leaves behind.",
-    "signature-unchecked": "SHA256SUMS carries a PGP signature, which the kit does not check.",
-    "version-unnamed": "The DOI names no version, so the newest was taken. The note gives its DOI.",
-    "record-has-more": "A Zenodo or Figshare record has files beside the release's archive.",
-    "not-served": "The server of a release.json answered 404 for a file that SHA256SUMS lists.",
-    "log-unnamed": "A listed file looks like a log, but no condition names it. It was hashed and "
-    "not replayed.",
-    "claims-misnamed": "A file is named almost, but not exactly, claims.csv, and was not read.",
-    "key-ignored": "An unknown key or column is close to a known one, and was ignored.",
-    "games-undeclared": "A condition declares no `games`, so a dropped game would go unseen.",
-    "game-repeated": "Two games of a condition have the same seed and plies.",
-    "printed-zero": "A printed zero matches a value that is not zero.",
-    "few-decimals": "A matching cell has fewer decimals than most of its kind, and so a wider "
-    "tolerance. A spreadsheet may have dropped its trailing zeros.",
-    "mapping-uncertain": "A cell marked `uncertain` would mismatch. It is left unchecked, since "
-    "the fault may lie in the mapping.",
-    "relations-cut-short": "So many cells bear on one relation that not every instance was tested.",
-    "claim-not-in-manuscript": "A cell's printed number is nowhere in the manuscript's text.",
-    "number-not-claimed": "The manuscript has a decimal or a percentage that no cell covers.",
-}
+# `verify-release explain CODE` says what each means.
+FindingCode = Literal[
+    "file-missing",
+    "file-unlisted",
+    "digest-mismatch",
+    "file-unreadable",
+    "schema",
+    "duplicate-game",
+    "game-count",
+    "color-balance",
+    "seed-schedule",
+    "config-mismatch",
+    "revision-mismatch",
+    "rules-digest",
+    "ply-sequence",
+    "illegal-shift",
+    "illegal-move",
+    "position-mismatch",
+    "regent-mismatch",
+    "result-mismatch",
+    "belief-missing",
+    "belief-status",
+    "belief-content",
+    "claim-invalid",
+    "claim-mismatch",
+    "claim-inconsistent",
+]
+NoteCode = Literal[
+    "file-ignored",
+    "signature-unchecked",
+    "version-unnamed",
+    "record-has-more",
+    "not-served",
+    "log-unnamed",
+    "claims-misnamed",
+    "key-ignored",
+    "games-undeclared",
+    "game-repeated",
+    "printed-zero",
+    "few-decimals",
+    "mapping-uncertain",
+    "relations-cut-short",
+    "claim-not-in-manuscript",
+    "number-not-claimed",
+    "cause-failed",
+]
+Code = FindingCode | NoteCode
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Finding:
-    code: str
+    code: Code
     message: str
     file: str | None = None
     line: int | None = None
@@ -79,6 +69,10 @@ class Finding:
     relation: str | None = None
     cells: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        place = self.game or self.cell or self.file or self.condition
+        return f"<Finding {self.code}{f' in {clip(place, 40)!r}' if place else ''}>"
+
     def to_json(self) -> dict[str, Any]:
         always = ("code", "message", "file", "line", "game", "ply", "condition", "cell")
         where_given = {"source": self.source, "relation": self.relation, "cells": list(self.cells)}
@@ -87,8 +81,17 @@ class Finding:
         }
 
 
-def by_code(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
-    groups: dict[str, list[Finding]] = {}
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """What one stage of the check has to say. Each stage adds what later ones need."""
+
+    findings: tuple[Finding, ...] = ()  # The release is wrong.
+    gaps: tuple[str, ...] = ()  # Something was not checked.
+    notes: tuple[Finding, ...] = ()
+
+
+def by_code(findings: Iterable[Finding]) -> dict[Code, list[Finding]]:
+    groups: dict[Code, list[Finding]] = {}
     for finding in findings:
         groups.setdefault(finding.code, []).append(finding)
     return groups

@@ -44,3 +44,11 @@ def describe_setting(value: Any) -> list[str]:
     if isinstance(value, dict):
         return [f"{key}: {text(each)}" for key, each in value.items()]
     return [] if value is None else [text(value)]
+
+
+def shown(text: object) -> str:
+    """Control characters, line ends and marks that reorder text are spelled out, not obeyed."""
+    plain = str(text)
+    if plain.isprintable():
+        return plain
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in plain)

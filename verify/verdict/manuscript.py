@@ -1,26 +1,30 @@
 """Cells that the manuscript does not print, and numbers in it that no cell covers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from verify.release.claims.claim import Claim
 from verify.release.claims.printed import NotANumber, Printed, parse_printed
 from verify.release.manuscript.numbers import Mention, find_numbers
-from verify.release.manuscript.text import Manuscript, read_manuscript
-from verify.terms.findings import Finding
+from verify.release.manuscript.text import Manuscript
+from verify.terms.findings import Finding, Stage
 from verify.terms.phrases import clip
+from verify.verdict.cells.cell import Cell
 
 Digits = tuple[float, float]  # a value, and its last printed place
 
 _CONTEXT = 50
 
 
-def compare_manuscript(
-    claims: Sequence[Claim], files: Sequence[str]
-) -> tuple[dict[str, Any], list[Finding]]:
-    """How much was compared, and the notes."""
-    manuscripts = [read_manuscript(file) for file in files]
+@dataclass(frozen=True)
+class InManuscript(Stage):
+    counts: Mapping[str, Any]  # its files, and how many numbers were compared
+
+
+def find_in_manuscript(cells: Sequence[Cell], manuscripts: Sequence[Manuscript]) -> InManuscript:
+    claims = [cell.claim for cell in cells]
     mentions = [(each, found) for each in manuscripts for found in find_numbers(each.text)]
     in_text = {_digits(reading) for _, found in mentions for reading in found.readings}
     numeric = [(claim, number) for claim in claims if (number := _number_of(claim))]
@@ -37,13 +41,13 @@ def compare_manuscript(
         if claimed.isdisjoint(map(_digits, places[0][1].readings))
     ]
     counts = {
-        "files": list(files),
+        "files": [each.file for each in manuscripts],
         "cells": len(numeric),
         "cells_found": len(numeric) - len(absent),
         "numbers": len(results),
         "numbers_unclaimed": len(unclaimed),
     }
-    return counts, absent + unclaimed
+    return InManuscript(counts, notes=(*absent, *unclaimed))
 
 
 def _digits(number: Printed, sign: int = 1) -> Digits:
@@ -69,7 +73,7 @@ def _absent(claim: Claim, number: Printed, in_text: set[Digits]) -> Finding:
 def _unclaimed(manuscript: Manuscript, found: Mention, times: int) -> Finding:
     around = manuscript.text[max(0, found.start - _CONTEXT) : found.end + _CONTEXT]
     page = manuscript.page_at(found.start)
-    remarks = [f"page {page}"] * bool(page) + [f"{times} times"] * (times > 1)
+    remarks = ([f"page {page}"] if page else []) + ([f"{times} times"] if times > 1 else [])
     remark = f" ({', '.join(remarks)})" if remarks else ""
     message = f"{found.text}{remark}: “…{' '.join(around.split())}…”"
     return Finding("number-not-claimed", message, manuscript.file, manuscript.line_at(found.start))

@@ -1,18 +1,32 @@
 """The result of a check: its verdict, and all that the verdict rests on."""
 
+from __future__ import annotations
+
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from recipes.grammar.fields import Value
+from verify.release.claims.ledger import Ledger
 from verify.release.design import READINGS
 from verify.release.opened import Release
-from verify.terms.findings import Finding
+from verify.terms.findings import Finding, Stage
+from verify.terms.phrases import clip, count
 from verify.terms.version import VERSION
-from verify.verdict.cells.cell import VERDICTS, Cell
-from verify.verdict.explanation import Explanation
+from verify.verdict.cells.cell import Cell, CellVerdict
+from verify.verdict.cells.stage import Cells
+from verify.verdict.consistency.stage import Relations
+from verify.verdict.integrity import Files
+from verify.verdict.logs.stage import Logs
 
-EXIT_CODES = {"verified": 0, "failed": 1, "incomplete": 3}
+if TYPE_CHECKING:
+    from verify.verdict.manuscript import InManuscript
+
+Verdict = Literal["verified", "failed", "incomplete"]
+
+EXIT_CODES: dict[Verdict, int] = {"verified": 0, "failed": 1, "incomplete": 3}
 
 # What was compared. Each appears in every report, a zero too.
 COUNTS = (
@@ -33,35 +47,119 @@ COUNTS = (
 )
 
 
-@dataclass
-class Report:
-    release: Release
-    findings: list[Finding]
-    notes: list[Finding]
-    cells: list[Cell]
-    counts: Counter[str]
-    gaps: list[str]  # what was not checked, each in a sentence
-    caveats: list[str] = field(default_factory=list)
-    explanations: list[Explanation] = field(default_factory=list)
-    relations: Counter[str] | None = None  # instances tested, by relation; None if none was tried
-    manuscript: dict[str, Any] | None = None  # its files, and how many numbers were compared
-    claim_sources: dict[str, str] = field(default_factory=dict)
-    overrides: dict[str, str] = field(default_factory=dict)
-    is_partial: bool = False  # only some cells were asked for
-    fields: dict[str, Value] | None = None  # of a quantity that no claim names
-    population: list[dict[str, Any]] = field(default_factory=list)  # of that quantity
+class Stages(NamedTuple):
+    """In the order in which a report lists what they say. None did not run."""
+
+    files: Files
+    logs: Logs
+    ledger: Ledger
+    cells: Cells
+    relations: Relations | None = None
+    manuscript: InManuscript | None = None
 
     @property
-    def verdict(self) -> str:
-        if self.findings:
+    def run(self) -> list[Stage]:
+        return [stage for stage in self if stage is not None]
+
+    @property
+    def verdict(self) -> Verdict:
+        if any(stage.findings for stage in self.run):
             return "failed"
-        return "incomplete" if self.gaps else "verified"
+        return "incomplete" if any(stage.gaps for stage in self.run) else "verified"
+
+
+class Explanation(NamedTuple):
+    """One reading that would account for many faults at once."""
+
+    reading: str  # key=value; for the rules, perhaps several with spaces between
+    kind: Literal["scoring", "rules"]
+    accounts_for: int  # mismatching cells, or games that do not replay
+    out_of: int
+    could_be_chance: bool
+    message: str
+
+
+class Causes(NamedTuple):
+    """What is learnt after the verdict, which is never read from here."""
+
+    cells: Cells | None = None  # a copy of that stage, with each mismatch annotated
+    explanations: tuple[Explanation, ...] = ()
+    notes: tuple[Finding, ...] = ()  # They open the report's notes.
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    release: Release
+    stages: Stages
+    causes: Causes = field(default_factory=Causes)
+    is_partial: bool = False  # only some cells were asked for
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    fields: Mapping[str, Value] | None = None  # of a quantity that no claim names
+    population: Sequence[Mapping[str, Any]] = ()  # of that quantity
+
+    def __repr__(self) -> str:
+        sizes = f"{count(len(self.findings), 'finding')}, {count(len(self.cells), 'cell')}"
+        return f"<Report on {clip(self.release.design.name, 30)!r}: {self.verdict}, {sizes}>"
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.stages.verdict
 
     @property
     def exit_code(self) -> int:
-        if self.fields and not self.findings:
+        if self.fields and self.verdict != "failed":
             return 0  # Values were asked for, and there was nothing to compare them with.
         return EXIT_CODES[self.verdict]
+
+    @property
+    def annotated(self) -> Stages:
+        return self.stages._replace(cells=self.causes.cells or self.stages.cells)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        stages = self.annotated
+        if all(each.file in stages.files.unusable for each in stages.ledger.findings):
+            stages = stages._replace(ledger=Ledger())  # The first stage has said why already.
+        return [finding for stage in stages.run for finding in stage.findings]
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        return [gap for stage in self.stages.run for gap in stage.gaps]
+
+    @cached_property
+    def notes(self) -> list[Finding]:
+        of_stages = (note for stage in self.stages.run for note in stage.notes)
+        return [*self.causes.notes, *self.release.notes, *self.release.design.notes, *of_stages]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return list(self.annotated.cells.cells)
+
+    @property
+    def explanations(self) -> list[Explanation]:
+        return list(self.causes.explanations)
+
+    @property
+    def counts(self) -> Counter[str]:
+        return self.stages.logs.counts + Counter(files=self.stages.files.compared)
+
+    @property
+    def caveats(self) -> list[str]:
+        caveats = [self.release.design.caveat, *self.stages.ledger.caveats]
+        return list(dict.fromkeys(filter(None, caveats)))
+
+    @property
+    def claim_sources(self) -> dict[str, str]:
+        return dict(self.stages.ledger.sources)
+
+    @property
+    def relations(self) -> Counter[str] | None:
+        """Instances tested, by relation. None if none was tried."""
+        return self.stages.relations.tested if self.stages.relations else None
+
+    @property
+    def manuscript(self) -> dict[str, Any] | None:
+        return dict(self.stages.manuscript.counts) if self.stages.manuscript else None
 
     @property
     def fingerprint(self) -> str | None:
@@ -70,7 +168,7 @@ class Report:
     @property
     def cell_counts(self) -> dict[str, int]:
         counted = Counter(cell.verdict for cell in self.cells)
-        return {verdict: counted[verdict] for verdict in VERDICTS}
+        return {verdict: counted[verdict] for verdict in get_args(CellVerdict)}
 
     @property
     def claims_arguments(self) -> list[str]:
@@ -100,7 +198,7 @@ class Report:
                 "caveats": self.caveats,
                 "converted_from": design.sources,
                 "claims": self.claim_sources,
-                "set": self.overrides,
+                "set": dict(self.overrides),
                 "partial": self.is_partial,
             },
             "gaps": self.gaps,
@@ -110,5 +208,5 @@ class Report:
             "cells": [cell.to_json() for cell in self.cells],
         }
         if self.fields is not None:
-            document |= {"fields": self.fields, "population": self.population}
+            document |= {"fields": dict(self.fields), "population": list(self.population)}
         return document

@@ -133,7 +133,7 @@ def test_an_unknown_name_gets_the_nearest(cli, arguments, words):
 
 def test_a_crash_never_passes_for_a_verdict(tmp_path, cli, monkeypatch):
     monkeypatch.delenv("VERIFY_RELEASE_DEBUG", raising=False)
-    monkeypatch.setattr("verify.verdict.run.check_logs", lambda *_: 1 / 0)
+    monkeypatch.setattr("verify.verdict.run.replay_logs", lambda *_: 1 / 0)
     ran = cli("check", release(tmp_path))
     assert (ran.code, ran.out) == (4, "")
     assert "Traceback" not in ran.err

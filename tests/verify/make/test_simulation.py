@@ -15,7 +15,7 @@ from replay.fen import parse_fen
 from replay.uci import parse_uci
 from tests.builders import KIT, play, saved
 from verify.make.experiment.match import play_game
-from verify.make.experiment.results import wilson_interval
+from verify.render.outcomes import wilson_interval
 from verify.verdict.opponent.tier1 import Tier1, evaluate, safest
 from verify.verdict.opponent.view import view_of
 

@@ -1,28 +1,49 @@
 """How large a mismatch is, whether a conclusion hangs on it, and whether a seed could cause it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import cast
 
 from recipes.calculator import Calculator
 from recipes.grammar.fields import TIE, classify
 from recipes.quantity import fields_of
 from verify.verdict.cells.cell import Cell
+from verify.verdict.cells.findings import describe_difference
 from verify.verdict.cells.stage import is_within
+from verify.verdict.report import Causes, Report
 
 
-def weigh_mismatches(cells: Sequence[Cell], calculator: Calculator) -> None:
-    mismatches = [c for c in cells if c.verdict == "mismatch" and c.computed is not None]
-    for cell in mismatches:
-        if (number := cell.claim.number) and not isinstance(cell.computed, str | None):
-            cell.last_places = abs(cell.computed - number.value) / number.last_place
-        cell.changes = list(_changes(cell, calculator))
-    if calculator.bootstrap.is_seeded:
-        resampled = [cell for cell in mismatches if cell.quantity.is_resampled]
-        calculator.resample((cell.quantity for cell in resampled), banded=True)
-        for cell in resampled:
-            band = calculator.spread(cell.quantity)
-            cell.is_within_band = is_within(cell.claim, band)
-            cell.band = band if cell.is_within_band else None
+def weigh_mismatches(report: Report) -> Causes:
+    """It also words each finding anew. Those that change a sign or a word come first."""
+    stage = report.annotated.cells
+    calculator = stage.calculator
+    calculator.resample((cell.quantity for cell in stage.cells if _has_size(cell)), banded=True)
+    cells = tuple(_weighed(cell, calculator) if _has_size(cell) else cell for cell in stage.cells)
+    mismatches = sorted((c for c in cells if c.verdict == "mismatch"), key=lambda c: not c.changes)
+    findings = (
+        *(finding for finding in stage.findings if finding.code != "claim-mismatch"),
+        *(cell.claim.finding("claim-mismatch", describe_mismatch(cell)) for cell in mismatches),
+    )
+    return report.causes._replace(cells=replace(stage, cells=cells, findings=findings))
+
+
+def describe_mismatch(cell: Cell) -> str:
+    return " ".join(filter(None, [describe_difference(cell), *_consequence(cell), *_causes(cell)]))
+
+
+def _has_size(cell: Cell) -> bool:
+    return cell.verdict == "mismatch" and cell.computed is not None
+
+
+def _weighed(cell: Cell, calculator: Calculator) -> Cell:
+    cell = replace(cell, changes=list(_changes(cell, calculator)))
+    if (number := cell.claim.number) and isinstance(cell.computed, int | float):
+        cell = replace(cell, last_places=abs(cell.computed - number.value) / number.last_place)
+    if cell.quantity.is_resampled and calculator.bootstrap.is_seeded:
+        band = calculator.spread(cell.quantity)
+        if is_within(cell.claim, band):
+            return replace(cell, is_within_band=True, band=band)
+    return cell
 
 
 def _changes(cell: Cell, calculator: Calculator) -> Iterator[str]:
@@ -44,3 +65,26 @@ def _changes(cell: Cell, calculator: Calculator) -> Iterator[str]:
             printed = {classify(word, each["lo"], each["hi"], margin) for each in given}
             if classify(word, bounds["lo"], bounds["hi"], margin) not in printed:
                 yield word
+
+
+def _consequence(cell: Cell) -> Iterator[str]:
+    if cell.changes:
+        yield f"It changes the {' and the '.join(cell.changes)}."
+    elif cell.computed is not None:
+        yield "No sign, label or ruling changes."
+
+
+def _causes(cell: Cell) -> Iterator[str | None]:
+    if cell.explained_by:
+        chance = ", though that could be chance" if cell.could_be_chance else ""
+        yield f"It would match with {' or '.join(cell.explained_by)}{chance}."
+    elif cell.claim.number and isinstance(cell.computed, int | float):
+        yield cell.claim.number.hint(cell.computed)
+    if cell.is_within_band:
+        likely = "could also be the cause" if cell.explained_by else "is the likely cause"
+        yield (
+            f"It lies within Monte Carlo error ({cell.describe_band()}), so the seed or the order "
+            f"of games {likely}."
+        )
+    elif cell.band:
+        yield f"Other seeds give {cell.describe_band()}."

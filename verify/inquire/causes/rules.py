@@ -11,21 +11,21 @@ from verify.release.opened import Release
 from verify.release.records import Record
 from verify.terms.findings import Finding
 from verify.terms.phrases import count
-from verify.verdict.explanation import Explanation
 from verify.verdict.logs.batch import read_game
 from verify.verdict.logs.replaying import LogContext, Replay
 from verify.verdict.logs.stage import log_context
+from verify.verdict.report import Causes, Explanation, Report
 
 _RULE_FAULTS = ("illegal-shift", "illegal-move", "result-mismatch")
 
 
-def explain_games(
-    release: Release, findings: Sequence[Finding], conditions: Sequence[str]
-) -> list[Explanation]:
-    """The fewest changes of reading under which every game of these conditions replays."""
+def explain_games(report: Report) -> Causes:
+    """The fewest changes of reading under which every game that was read replays."""
+    release, causes, logs = report.release, report.causes, report.stages.logs
+    findings, conditions = logs.findings, list(logs.conditions)
     failed = {(each.file, each.line): each for each in findings if each.code in _RULE_FAULTS}
     if not failed:
-        return []
+        return causes
     first = next(iter(failed.values()))
     candidates = list(_changes(release))
     # A game that failed goes first, since it usually rules out every candidate at once.
@@ -33,14 +33,17 @@ def explain_games(
     for logged, context in games:
         candidates = [each for each in candidates if _replays(release, logged, context, each)]
         if not candidates:
-            return []
+            return causes
     reading = " ".join(f"{key}={value}" for key, value in candidates[0].items())
     by_chance = len(failed) == 1
     message = (
         f"Every game replays with {reading}, the {count(len(failed), 'game')} that failed "
         "included. If the games were played so, declare it under `readings` in release.json."
-    ) + " With one game at stake, this could be chance." * by_chance
-    return [Explanation(reading, "rules", len(failed), len(failed), by_chance, message)]
+    )
+    if by_chance:
+        message += " With one game at stake, this could be chance."
+    explanation = Explanation(reading, "rules", len(failed), len(failed), by_chance, message)
+    return causes._replace(explanations=(*causes.explanations, explanation))
 
 
 def _changes(release: Release) -> Iterator[dict[str, str]]:

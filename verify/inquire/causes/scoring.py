@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 
 from recipes.calculator import Calculator
@@ -11,7 +12,7 @@ from recipes.quantity import Quantity
 from verify.terms.phrases import count
 from verify.verdict.cells.cell import Cell
 from verify.verdict.cells.stage import agrees
-from verify.verdict.explanation import Explanation
+from verify.verdict.report import Causes, Explanation, Report
 
 CHANCE = 0.01  # An explanation that luck would supply more often than this says so.
 
@@ -26,23 +27,34 @@ def other_readings(quantity: Quantity) -> dict[str, Quantity]:
     return variants
 
 
-def explain_cells(cells: Sequence[Cell], calculator: Calculator) -> list[Explanation]:
-    """Fills each mismatch's `explained_by`, and gives the one reading that accounts for most."""
-    mismatches = [cell for cell in cells if cell.verdict == "mismatch"]
-    tried = [(cell, other_readings(cell.quantity)) for cell in mismatches]
-    calculator.resample(variant for _, variants in tried for variant in variants.values())
-    for cell, variants in tried:
-        cell.explained_by = [n for n, q in variants.items() if agrees(cell.claim, q, calculator)]
-        cell.could_be_chance = bool(cell.explained_by) and _could_be_chance([cell])
-    votes = Counter(reading for cell in mismatches for reading in cell.explained_by)
-    for reading, _ in votes.most_common():
+def explain_cells(report: Report) -> Causes:
+    """Each mismatch's `explained_by`, and the one reading that accounts for most."""
+    stage, explanations = report.annotated.cells, report.causes.explanations
+    calculator = stage.calculator
+    wrong = (cell.quantity for cell in stage.cells if cell.verdict == "mismatch")
+    calculator.resample(variant for each in wrong for variant in other_readings(each).values())
+    cells = [_explained(c, calculator) if c.verdict == "mismatch" else c for c in stage.cells]
+    votes = Counter(reading for cell in cells for reading in cell.explained_by)
+    for reading, explained in votes.most_common():
         if not _breaks_a_cell(reading, cells, calculator):
-            explained = [cell for cell in mismatches if reading in cell.explained_by]
-            by_chance = _could_be_chance(explained)
-            for cell in explained:
-                cell.could_be_chance = by_chance
-            return [_summary(reading, len(explained), len(mismatches), by_chance)]
-    return []
+            by_chance = _could_be_chance([c for c in cells if reading in c.explained_by])
+            cells = [
+                replace(cell, could_be_chance=by_chance) if reading in cell.explained_by else cell
+                for cell in cells
+            ]
+            mismatches = report.cell_counts["mismatch"]
+            explanations += (_summary(reading, explained, mismatches, by_chance),)
+            break
+    return report.causes._replace(
+        cells=replace(stage, cells=tuple(cells)), explanations=explanations
+    )
+
+
+def _explained(cell: Cell, calculator: Calculator) -> Cell:
+    variants = other_readings(cell.quantity).items()
+    readings = [name for name, variant in variants if agrees(cell.claim, variant, calculator)]
+    by_chance = bool(readings) and _could_be_chance([cell])
+    return replace(cell, explained_by=readings, could_be_chance=by_chance)
 
 
 def _breaks_a_cell(reading: str, cells: Sequence[Cell], calculator: Calculator) -> bool:

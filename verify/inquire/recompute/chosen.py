@@ -1,65 +1,50 @@
 """Chosen cells, or a quantity that no claim names, from only the logs that they need."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from recipes.grammar.options import READING_OPTIONS, InvalidQuantity, nearest
 from recipes.quantity import Quantity, fields_of, find_recipe, parse_of, parse_quantity
+from verify.inquire.causes.annotation import with_causes
 from verify.release.claims.claim import Claim, require_conditions
-from verify.release.claims.ledger import Ledger, read_ledger, release_defaults
+from verify.release.claims.ledger import Ledger, release_defaults
 from verify.release.opened import Release
 from verify.terms.errors import VerifyError
-from verify.terms.progress import Progress, no_progress
 from verify.verdict.cells.stage import gap_of
 from verify.verdict.report import Report
-from verify.verdict.run import Examination, examine
+from verify.verdict.run import Examination, Request, check_part
 
 
-@dataclass
-class Recomputed:
+class Recomputed(NamedTuple):
     report: Report
-    examination: Examination
     quantity: Quantity | None = None  # the unclaimed one, at its leading field
 
 
 def recompute_cells(
     release: Release,
+    ledger: Ledger,
     names: Sequence[str],
-    claims: Sequence[str],
     overrides: Mapping[str, str],
-    jobs: int | None = 1,
-    progress: Progress = no_progress,
+    request: Request,
 ) -> Recomputed:
-    ledger = read_ledger(release, claims)
     chosen = _overridden(ledger.select(names), overrides)
     needed = {name for each in chosen if each.quantity for name in each.quantity.of.conditions}
-    examination = examine(release, needed, jobs, progress)
-    report = examination.report(ledger, chosen)
-    report.overrides = dict(overrides)
-    return Recomputed(report, examination)
+    report = check_part(release, replace(ledger, claims=tuple(chosen)), needed, request)
+    return Recomputed(with_causes(replace(report, overrides=overrides)))
 
 
 def recompute_fields(
-    release: Release,
-    recipe: str,
-    of: str,
-    overrides: Mapping[str, str],
-    jobs: int | None = 1,
-    progress: Progress = no_progress,
+    release: Release, recipe: str, of: str, overrides: Mapping[str, str], request: Request
 ) -> Recomputed:
     quantity = unclaimed_quantity(release, recipe, of, overrides)
-    examination = examine(release, quantity.of.conditions, jobs, progress)
-    report = examination.report(Ledger(), [])
-    report.overrides = dict(overrides)
+    report = check_part(release, Ledger(), quantity.of.conditions, request)
+    _, _, logs, calculator = Examination.behind(report)
     each_field = map(quantity.with_field, fields_of(quantity.recipe, quantity.of.form))
-    report.fields = {
-        each.field: examination.calculator.value(each)
-        for each in each_field
-        if not gap_of(each, examination.logs)
-    }
-    if report.fields:
-        report.population = examination.calculator.population(quantity)
-    return Recomputed(report, examination, quantity)
+    fields = {each.field: calculator.value(each) for each in each_field if not gap_of(each, logs)}
+    population = calculator.population(quantity) if fields else []
+    report = replace(report, overrides=overrides, fields=fields, population=population)
+    return Recomputed(with_causes(report), quantity)
 
 
 def unclaimed_quantity(
@@ -75,7 +60,7 @@ def unclaimed_quantity(
     return quantity
 
 
-def _overridden(claims: list[Claim], overrides: Mapping[str, str]) -> list[Claim]:
+def _overridden(claims: Sequence[Claim], overrides: Mapping[str, str]) -> list[Claim]:
     """Each option goes to the cells whose recipe has it."""
     known = dict(READING_OPTIONS)
     for claim in claims:

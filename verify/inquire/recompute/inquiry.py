@@ -37,7 +37,7 @@ class Inquiry:
 
 
 def inquire(done: Recomputed, traces: bool, sensitivities: bool, events: Path | None) -> Inquiry:
-    logs, calculator = done.examination.logs, done.examination.calculator
+    logs, calculator = done.report.stages.logs, done.report.stages.cells.calculator
     chosen = {cell.cell: cell.claim.quantity for cell in done.report.cells}
     if done.quantity:
         chosen = {f"{done.quantity.recipe.name} of {done.quantity.of}": done.quantity}

@@ -49,7 +49,7 @@ def _examined(release: Release, conditions: Sequence[str], allow_findings: bool)
     examination = examine(release, conditions)
     for name in conditions:
         if name not in examination.logs.conditions:
-            raise VerifyError(examination.logs.gaps[name])
+            raise VerifyError(examination.logs.lacking[name])
     if examination.findings and not allow_findings:
         raise VerifyError(
             f"{examination.describe_findings()} "

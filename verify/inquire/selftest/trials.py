@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from recipes.calculator import Calculator
 from verify.inquire.selftest.faults import DIGIT, KINDS
 from verify.inquire.selftest.planting import (
     Fault,
@@ -27,11 +28,10 @@ from verify.terms.findings import Finding
 from verify.terms.phrases import count
 from verify.terms.progress import Progress, no_progress
 from verify.terms.version import VERSION
-from verify.verdict.cells.findings import claim_findings
-from verify.verdict.cells.stage import calculator_for, judge_claims
-from verify.verdict.checking import Checked, check_release
+from verify.verdict.cells.stage import judge_claims
 from verify.verdict.logs.workers import map_in_order, usable_cores
-from verify.verdict.run import examine
+from verify.verdict.report import Report
+from verify.verdict.run import Request, check, examine
 
 
 class Trial(NamedTuple):
@@ -80,8 +80,8 @@ class Selftest:
 def run_selftest(
     release: Release, faults: int, seed: int, jobs: int | None = 1, progress: Progress = no_progress
 ) -> Selftest:
-    clean = check_release(release, jobs=jobs, progress=progress)
-    if findings := clean.report.findings:
+    clean = check(release, read_ledger(release), (), Request(jobs, progress))
+    if findings := clean.findings:
         raise VerifyError(
             f"The release already has {count(len(findings), 'finding')}, which would pass for "
             f"catches. See: {release.command('check')}"
@@ -99,11 +99,11 @@ def run_selftest(
 
 
 class _Bench:
-    def __init__(self, clean: Checked, seed: int) -> None:
-        self.release, self.seed = clean.report.release, seed
-        self.logs, self.calculator = clean.examination.logs, clean.examination.calculator
-        self.claims = [cell.claim for cell in clean.report.cells]
-        self.numbers = [c.claim for c in clean.report.cells if c.agrees and c.claim.number]
+    def __init__(self, clean: Report, seed: int) -> None:
+        self.release, self.seed = clean.release, seed
+        self.logs, self.calculator = clean.stages.logs, clean.stages.cells.calculator
+        self.claims = [cell.claim for cell in clean.cells]
+        self.numbers = [c.claim for c in clean.cells if c.agrees and c.claim.number]
         self.places = places_by_kind(self.release)
 
     def run(self, planned: tuple[int, str]) -> Trial:
@@ -117,7 +117,7 @@ class _Bench:
             else:
                 place = random.choice(self.places[kind])
                 fault, findings = self._in_game(kind, place, random, Path(scratch))
-        codes = list(dict.fromkeys(finding.code for finding in findings))
+        codes: list[str] = list(dict.fromkeys(finding.code for finding in findings))
         return Trial(fault, codes, any(_locates(finding, fault) for finding in findings))
 
     def _in_claims(
@@ -125,7 +125,7 @@ class _Bench:
     ) -> tuple[Fault, list[Finding]]:
         fault, copy = plant_in_claims(self.release, self.claims, target, random, scratch)
         changed = read_ledger(copy).select([target.row.cell])
-        return fault, claim_findings(judge_claims(changed, self.logs, self.calculator))
+        return fault, list(judge_claims(changed, self.logs, self.calculator).findings)
 
     def _in_game(
         self, kind: str, place: Place, random: Random, scratch: Path
@@ -134,11 +134,14 @@ class _Bench:
         examination = examine(copy, [place.condition])
         if examination.findings:
             return fault, examination.findings
-        logs = replace(self.logs, conditions=self.logs.conditions | examination.logs.conditions)
+        logs = replace(
+            self.logs, conditions={**self.logs.conditions, **examination.logs.conditions}
+        )
         bearing = [
             c for c in self.claims if c.quantity and place.condition in c.quantity.of.conditions
         ]
-        return fault, claim_findings(judge_claims(bearing, logs, calculator_for(copy.design, logs)))
+        calculator = Calculator(logs.conditions, copy.design.bootstrap)
+        return fault, list(judge_claims(bearing, logs, calculator).findings)
 
 
 def _locates(finding: Finding, fault: Fault) -> bool:

@@ -17,7 +17,7 @@ from verify.release.validation import InvalidJson, decode_exactly
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
 from verify.terms.phrases import some
-from verify.verdict.integrity import check_files
+from verify.verdict.integrity import hash_files
 from verify.verdict.logs.batch import header_of, read_game
 from verify.verdict.logs.replaying import Replay
 from verify.verdict.logs.roster import Roster
@@ -90,7 +90,7 @@ def _findings_around(
     release: Release, story: GameStory, first: Record | None, logged: Record | Finding
 ) -> list[Finding]:
     """Of the files that were read, and of the game against its condition."""
-    findings = check_files(release, {DESIGN, MANIFEST, story.file}).findings
+    findings = list(hash_files(release, {DESIGN, MANIFEST, story.file}).findings)
     if isinstance(logged, Finding):
         return findings
     roster = Roster(release.design.conditions[story.condition], {})

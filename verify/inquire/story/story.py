@@ -18,12 +18,12 @@ from verify.release.opened import Release
 from verify.release.records import Record
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
-from verify.terms.phrases import quote
+from verify.terms.phrases import clip, count, quote
 from verify.terms.version import VERSION
 from verify.verdict.logs.replaying import LogContext, Replay
 
 
-@dataclass
+@dataclass(repr=False)
 class GameStory:
     """Each ply's `fen` and `regents` are as they stood before its turn; `final` is after all."""
 
@@ -38,6 +38,10 @@ class GameStory:
     final: dict[str, Any] = field(default_factory=dict)
     result: dict[str, Any] | None = None  # as replayed; None for a broken game
     logged_result: dict[str, Any] | None = None
+
+    def __repr__(self) -> str:
+        sizes = f"{count(len(self.plies), 'ply', 'plies')}, {count(len(self.findings), 'finding')}"
+        return f"<Game {clip(self.game, 50)!r}: {sizes}>"
 
     @property
     def exit_code(self) -> int:

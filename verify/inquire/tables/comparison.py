@@ -44,7 +44,7 @@ class Side:
 
     @property
     def has_logs(self) -> bool:
-        return self.condition not in self.study.examination.logs.gaps
+        return self.condition not in self.study.examination.logs.lacking
 
     def quantity(self, recipe: str, field: str) -> Quantity:
         return parse_quantity(recipe, self.condition, {}, field)

@@ -4,17 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from recipes.grammar.fields import Value
 from recipes.quantity import Quantity, fields_of, find_recipe, parse_of
 from verify.inquire.tables.study import Study
-
-_FORMS = {
-    **dict.fromkeys(("delta", "lo", "hi"), "{:+.4f}"),
-    **dict.fromkeys(("event_share", "attenuation", "relative"), "{:.1%}"),
-    **dict.fromkeys(("ratio", "min_ratio", "max_ratio"), "{:.2f}×"),
-    "mean_named": "{:.2f}",
-    "median_named": "{:.1f}",
-}
 
 
 class Column(NamedTuple):
@@ -73,14 +64,3 @@ def estimate(heading: str, cell: str, recipe: str, word: str = "") -> list[Colum
             for name in filter(None, ("lo", "hi", word))
         ),
     ]
-
-
-def as_printed(quantity: Quantity, value: Value) -> str:
-    """At the paper's precision."""
-    if value is None or isinstance(value, str):
-        return value or "undefined"
-    if quantity.kind == "count":
-        return f"{value:,}"
-    if quantity.field.endswith("_rate"):
-        return f"{100 * value:+.1f}pp" if quantity.of.form == "vs" else f"{value:.1%}"
-    return _FORMS.get(quantity.field, "{:.4f}").format(value)

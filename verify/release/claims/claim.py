@@ -9,7 +9,7 @@ from recipes.grammar.options import InvalidQuantity, nearest, split_options
 from recipes.quantity import Quantity, parse_quantity
 from verify.release.claims.printed import NotANumber, Printed, parse_printed, plain_word
 from verify.release.claims.table import Row
-from verify.terms.findings import Finding
+from verify.terms.findings import Code, Finding
 from verify.terms.phrases import clip, quote
 
 
@@ -34,7 +34,7 @@ class Claim:
             return plain_word(value) == plain_word(self.row.printed)
         return self.number is not None and self.number.matches(value)
 
-    def finding(self, code: str, message: str, **more: Any) -> Finding:
+    def finding(self, code: Code, message: str, **more: Any) -> Finding:
         return Finding(code, message, self.row.file, self.row.line, cell=self.row.cell, **more)
 
 

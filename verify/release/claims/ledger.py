@@ -14,19 +14,17 @@ from verify.release.known import known_releases
 from verify.release.opened import Release
 from verify.release.validation import near_key
 from verify.terms.errors import VerifyError
-from verify.terms.findings import Finding
+from verify.terms.findings import Finding, Stage
 from verify.terms.limits import LIMITS
 
 
-@dataclass
-class Ledger:
-    claims: list[Claim] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    notes: list[Finding] = field(default_factory=list)
-    caveats: list[str] = field(default_factory=list)
-    sources: dict[str, str] = field(default_factory=dict)  # given claims, with each file's SHA-256
+@dataclass(frozen=True)
+class Ledger(Stage):
+    claims: tuple[Claim, ...] = ()
+    caveats: tuple[str, ...] = ()
+    sources: Mapping[str, str] = field(default_factory=dict)  # given claims: each file's SHA-256
 
-    def select(self, names: Iterable[str]) -> list[Claim]:
+    def select(self, names: Iterable[str]) -> tuple[Claim, ...]:
         """A cell's name takes that cell. Any other, or one ending in `/`, takes all under it."""
         cells = {claim.row.cell for claim in self.claims}
         chosen: set[str] = set()
@@ -39,7 +37,7 @@ class Ledger:
                 unread = "".join(f" {each.file}: {each.message}" for each in self.findings)
                 raise VerifyError(f"There is no cell {name!r}. {nearest(name, known)}{unread}")
             chosen |= found
-        return [claim for claim in self.claims if claim.row.cell in chosen]
+        return tuple(claim for claim in self.claims if claim.row.cell in chosen)
 
 
 def release_defaults(release: Release, for_given_claims: bool = False) -> dict[str, str]:
@@ -55,41 +53,46 @@ def read_ledger(release: Release, given: Sequence[str] = ()) -> Ledger:
     given = given or release.default_claims
     if not given:
         return _own_ledger(release)
-    ledger = Ledger()
     defaults = release_defaults(release, for_given_claims=True)
+    parts = [_given_ledger(source, defaults) for source in given]
     by_cell: dict[str, list[Claim]] = {}
-    for source in given:
+    for part in parts:
         in_file: dict[str, list[Claim]] = {}
-        for claim in _parse_claims(_given_rows(source, ledger), defaults, None):
+        for claim in part.claims:
             in_file.setdefault(claim.row.cell, []).append(claim)
         by_cell |= in_file
-    ledger.claims = [claim for claims in by_cell.values() for claim in claims]
-    if len(ledger.claims) > LIMITS.claims:
+    claims = tuple(claim for claims in by_cell.values() for claim in claims)
+    if len(claims) > LIMITS.claims:
         raise VerifyError(f"Together these hold more than the limit of {LIMITS.claims:,} claims.")
-    return ledger
+    return Ledger(
+        claims,
+        caveats=tuple(caveat for part in parts for caveat in part.caveats),
+        sources={name: digest for part in parts for name, digest in part.sources.items()},
+        notes=tuple(note for part in parts for note in part.notes),
+    )
 
 
 def _own_ledger(release: Release) -> Ledger:
-    ledger, files = Ledger(), release.folder.files
+    files = release.folder.files
     if CLAIMS not in files:
         message = f"It was not read. Name it {CLAIMS}, or give it with --claims."
-        ledger.notes = [
+        misnamed = (
             Finding("claims-misnamed", message, name)
             for name in files
             if "clai" in name.lower() and near_key(Path(name).stem, ("claims", CLAIMS))
-        ]
-        return ledger
+        )
+        return Ledger(notes=tuple(misnamed))
     try:
-        rows, ledger.notes = _read_rows(files[CLAIMS], CLAIMS)
+        rows, notes = _read_rows(files[CLAIMS], CLAIMS)
     except Unreadable as error:
-        ledger.findings.append(Finding("file-unreadable", str(error), CLAIMS, error.line))
-        return ledger
-    ledger.claims = _parse_claims(rows, release_defaults(release), release.design.conditions)
-    return ledger
+        return Ledger(findings=(Finding("file-unreadable", str(error), CLAIMS, error.line),))
+    claims = _parse_claims(rows, release_defaults(release), release.design.conditions)
+    return Ledger(tuple(claims), notes=tuple(notes))
 
 
-def _given_rows(source: str, ledger: Ledger) -> list[Row]:
+def _given_ledger(source: str, defaults: Mapping[str, str]) -> Ledger:
     path, known, shown_as = Path(source), known_releases(), source
+    caveats = []
     if not path.is_file():
         is_known = source in known and not (path / CLAIMS).is_file()
         path, shown_as = (known[source] if is_known else path) / CLAIMS, f"{source}/{CLAIMS}"
@@ -97,16 +100,17 @@ def _given_rows(source: str, ledger: Ledger) -> list[Row]:
             raise VerifyError(f"--claims: there is no file {source!r}. {nearest(source, known)}")
         if (beside := path.with_name(DESIGN)).is_file():
             design = read_design(beside, f"{DESIGN} in {source}")
-            simulated = f"The claims of {source} are about simulated games." * design.simulated
-            ledger.caveats += filter(None, [design.caveat, simulated])
+            if design.caveat:
+                caveats.append(design.caveat)
+            if design.simulated:
+                caveats.append(f"The claims of {source} are about simulated games.")
     try:
         rows, notes = _read_rows(path, shown_as)
     except Unreadable as error:
         place = f"{shown_as}:{error.line}" if error.line else shown_as
         raise VerifyError(f"{place} cannot be used. {error}") from None
-    ledger.notes += notes
-    ledger.sources[source] = sha256_of(path)
-    return rows
+    claims = tuple(_parse_claims(rows, defaults, None))
+    return Ledger(claims, tuple(caveats), {source: sha256_of(path)}, notes=tuple(notes))
 
 
 def _read_rows(path: Path, shown_as: str) -> tuple[list[Row], list[Finding]]:

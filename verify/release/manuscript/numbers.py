@@ -60,7 +60,7 @@ def find_numbers(text: str) -> Iterator[Mention]:
         # A table's column may leave out the %, and an echo doubles a whole number too.
         spellings = [digits + "%"] if is_percent else [digits, digits + "%"]
         half = digits[: len(digits) // 2]
-        spellings += [half] * (half * 2 == digits)
+        spellings += [half] if half * 2 == digits else []
         try:
             readings = tuple(parse_printed(sign + each, is_count=True) for each in spellings)
         except NotANumber:

@@ -121,7 +121,9 @@ def _latex_body(text: str) -> str:
     """Without comments, and of the preamble only the macros, which often hold the results."""
 
     def macros(preamble: re.Match[str]) -> str:
-        return "\n".join(line * bool(_DEFINITION.match(line)) for line in preamble[0].split("\n"))
+        return "\n".join(
+            line if _DEFINITION.match(line) else "" for line in preamble[0].split("\n")
+        )
 
     return _LATEX_PREAMBLE.sub(macros, _LATEX_COMMENT.sub(lambda m: "" if m[1] else m[0], text))
 

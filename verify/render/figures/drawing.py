@@ -23,8 +23,7 @@ from verify.render.figures.marks import (
 )
 from verify.render.figures.stages import opportunity_stages
 from verify.render.summary import provenance
-from verify.render.text import shown
-from verify.terms.phrases import clip
+from verify.terms.phrases import clip, shown
 
 MOST_ROWS = 60
 
@@ -95,7 +94,7 @@ def endpoints(study: Study) -> Figure | None:
     axes = figure.subplots()
     if not rows or not (present := draw_forest(axes, study, rows)):
         return None
-    more = f" (the first {MOST_ROWS} conditions)" * (len(study.scored) > MOST_ROWS)
+    more = f" (the first {MOST_ROWS} conditions)" if len(study.scored) > MOST_ROWS else ""
     axes.set_title(f"R1 from ply 8, with 95% interval{more}")
     axes.set_xlabel("← better than uniform        model − uniform        worse than uniform →")
     statuses = [

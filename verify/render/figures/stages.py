@@ -48,7 +48,7 @@ def opportunity_stages(study: Study) -> Figure | None:
             conversion.plot([len(ticks) + _BESIDE], [rate], color=color, **_PRINTED_MARK)
         ticks.append(clip(name, 14))
         n = (computed if shares else printed).number(quantity, "confident")
-        size = "" if n is None else f", n = {n:,.0f}" + " as printed" * (not shares)
+        size = "" if n is None else f", n = {n:,.0f}" + (" as printed" if not shares else "")
         key = look if shares else {"color": color, **_PRINTED_MARK}
         keys.append(Line2D([], [], label=clip(name, 20) + size, **key))
     keys += _draw_printed_ranges(stages, study, printed)

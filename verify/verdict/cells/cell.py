@@ -1,33 +1,36 @@
 """A cell: a claim with its verdict."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from recipes.calculator import Spread
 from recipes.grammar.fields import Value
 from recipes.intervals.bands import Band
 from recipes.quantity import Quantity
 from verify.release.claims.claim import Claim
-from verify.terms.phrases import number
+from verify.terms.phrases import clip, number
 
-VERDICTS = ("match", "compatible", "mismatch", "unchecked", "stated", "invalid")
+CellVerdict = Literal["match", "compatible", "mismatch", "unchecked", "stated", "invalid"]
 
 
-@dataclass
+@dataclass(frozen=True, repr=False)
 class Cell:
     claim: Claim
-    verdict: str
+    verdict: CellVerdict
     computed: Value = None  # in natural units: 0.243, not 24.3
     reason: str | None = None  # why it is unchecked or invalid
     population: list[dict[str, Any]] = field(default_factory=list)
     band: Spread | None = None
     provisional: Value = None  # of an unchecked cell: its value without the broken games
-    # Of a mismatch:
+    # Of a mismatch, in the copy that its causes annotate:
     explained_by: list[str] = field(default_factory=list)
     could_be_chance: bool = False
     last_places: float | None = None  # its size, in units of the last printed place
     changes: list[str] = field(default_factory=list)  # "sign", "label", "ruling" or another word
     is_within_band: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Cell {clip(self.cell, 50)!r}: {self.verdict}>"
 
     @property
     def quantity(self) -> Quantity:

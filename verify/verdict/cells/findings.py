@@ -1,55 +1,40 @@
-"""What the cells' verdicts come to: findings, and notes on lax or doubtful rows."""
+"""What the cells' verdicts come to: findings, gaps, and notes on lax or doubtful rows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from recipes.grammar.fields import TIE
 from verify.terms.findings import Finding
+from verify.terms.phrases import count
 from verify.verdict.cells.cell import Cell
 
 
-def claim_findings(cells: Sequence[Cell]) -> list[Finding]:
-    """Mismatches that change a conclusion come first."""
-    invalid = [c.claim.finding("claim-invalid", c.claim.problem) for c in cells if c.claim.problem]
-    mismatches = sorted((c for c in cells if c.verdict == "mismatch"), key=lambda c: not c.changes)
-    return invalid + [c.claim.finding("claim-mismatch", describe_mismatch(c)) for c in mismatches]
+def claim_findings(cells: Sequence[Cell]) -> Iterator[Finding]:
+    for cell in cells:
+        if cell.claim.problem:
+            yield cell.claim.finding("claim-invalid", cell.claim.problem)
+    for cell in cells:
+        if cell.verdict == "mismatch":
+            yield cell.claim.finding("claim-mismatch", describe_difference(cell))
 
 
-def describe_mismatch(cell: Cell) -> str:
-    return " ".join(filter(None, [*_difference(cell), *_causes(cell)]))
-
-
-def _difference(cell: Cell) -> Iterator[str | None]:
-    printed = cell.claim.number
+def describe_difference(cell: Cell) -> str:
     if cell.computed is None:
-        yield f"Printed {cell.printed}, but the quantity is undefined on these logs."
-        return
+        return f"Printed {cell.printed}, but the quantity is undefined on these logs."
     size = ""
     if (places := cell.last_places) is not None:
         size = f": off by {places:,.{0 if places >= 10 else 1}f} in the last printed place"
-    yield f"Printed {cell.printed}, computed {cell.show(cell.computed)}{size}."
-    if printed is not None:
-        yield f"A match needs {printed.describe_range()}."
-    if cell.changes:
-        yield f"It changes the {' and the '.join(cell.changes)}."
-    else:
-        yield "No sign, label or ruling changes."
+    needed = f" A match needs {cell.claim.number.describe_range()}." if cell.claim.number else ""
+    return f"Printed {cell.printed}, computed {cell.show(cell.computed)}{size}.{needed}"
 
 
-def _causes(cell: Cell) -> Iterator[str | None]:
-    if cell.explained_by:
-        chance = ", though that could be chance" * cell.could_be_chance
-        yield f"It would match with {' or '.join(cell.explained_by)}{chance}."
-    elif cell.claim.number and isinstance(cell.computed, int | float):
-        yield cell.claim.number.hint(cell.computed)
-    if cell.is_within_band:
-        likely = "could also be the cause" if cell.explained_by else "is the likely cause"
-        yield (
-            f"It lies within Monte Carlo error ({cell.describe_band()}), so the seed or the order "
-            f"of games {likely}."
-        )
-    elif cell.band:
-        yield f"Other seeds give {cell.describe_band()}."
+def claim_gaps(cells: Sequence[Cell]) -> Iterator[str]:
+    if unchecked := [cell for cell in cells if cell.verdict == "unchecked"]:
+        blank = sum(not cell.printed for cell in unchecked)
+        of_them = f", {blank:,} of them with no printed value" if blank else ""
+        yield f"{count(len(unchecked), 'cell')} could not be checked{of_them}."
+    if not any(cell.agrees or cell.verdict == "mismatch" for cell in cells):
+        yield "No printed number was compared with the logs."
 
 
 def claim_notes(cells: Sequence[Cell]) -> Iterator[Finding]:

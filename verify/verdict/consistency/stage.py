@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice, product
 
 from verify.release.design import DESIGN, Design
-from verify.terms.findings import Finding
+from verify.terms.findings import Finding, Stage
 from verify.terms.limits import LIMITS
 from verify.terms.phrases import clip, some
 from verify.verdict.cells.cell import Cell
@@ -34,17 +34,16 @@ RELATIONS = {
 Instance = tuple[Statement, tuple[Term, ...]]
 
 
-@dataclass
-class Consistency:
-    tested: Counter[str] = field(default_factory=Counter)  # instances, by relation
-    findings: list[Finding] = field(default_factory=list)
-    notes: list[Finding] = field(default_factory=list)
+@dataclass(frozen=True)
+class Relations(Stage):
+    tested: Counter[str]  # instances, by relation
 
 
-def check_consistency(cells: Sequence[Cell], design: Design) -> Consistency:
+def judge_relations(cells: Sequence[Cell], design: Design) -> Relations:
     page = Page((c.claim for c in cells), {n: c.games for n, c in design.conditions.items()})
     place = {id(cell.claim): index for index, cell in enumerate(cells)}
-    result = Consistency()
+    tested: Counter[str] = Counter()
+    findings, notes = [], []
     for relation, statements in RELATIONS.items():
         tries = _instances(statements(page))
         failed: dict[tuple[int, ...], Instance | None] = {}  # by the cells, which count once
@@ -56,15 +55,15 @@ def check_consistency(cells: Sequence[Cell], design: Design) -> Consistency:
                 continue
             key = tuple(sorted({place[id(term.claim)] for term in terms if term.claim}))
             failed[key] = failed.get(key) or (None if holds else instance)
-        result.tested[relation] = len(failed)
+        tested[relation] = len(failed)
         for key, failure in failed.items():
             named = [cells[index] for index in key]
             if failure and not all(cell.agrees for cell in named):
-                result.findings.append(_finding(relation, failure, named))
+                findings.append(_finding(relation, failure, named))
         if next(tries, False) is not False:
             message = f"Testing `{relation}` stopped at the limit of {LIMITS.relations:,} tries."
-            result.notes.append(Finding("relations-cut-short", message))
-    return result
+            notes.append(Finding("relations-cut-short", message))
+    return Relations(tested, findings=tuple(findings), notes=tuple(notes))
 
 
 def _instances(statements: Iterable[Statement]) -> Iterator[Instance | None]:

@@ -73,12 +73,15 @@ def read_game(line: bytes, number: int, context: LogContext) -> Record | Finding
     try:
         return parse_game(line, context.condition)
     except InvalidJson as error:
-        code, message = "schema", str(error)
+        message = str(error)
         if line.strip() in (b"{", b"[") or line.startswith(b"[{"):
             message += " A log holds one whole game a line, with no indentation or list around it."
+        return Finding("schema", message, context.file, number, condition=context.condition)
     except UnicodeDecodeError as error:
-        code, message = "file-unreadable", f"The line is not UTF-8, at byte {error.start + 1}."
-    return Finding(code, message, context.file, number, condition=context.condition)
+        message = f"The line is not UTF-8, at byte {error.start + 1}."
+        return Finding(
+            "file-unreadable", message, context.file, number, condition=context.condition
+        )
 
 
 def header_of(replay: Replay) -> Header:

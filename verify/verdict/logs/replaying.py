@@ -20,7 +20,7 @@ from replay.rules import Rules
 from replay.san import is_san, parse_san
 from replay.uci import PASS, parse_uci, write_uci
 from verify.release.records import Record
-from verify.terms.findings import Finding
+from verify.terms.findings import Code, Finding
 from verify.terms.phrases import clip, quote
 from verify.verdict.logs.stored import content_fault, position_fault
 
@@ -212,17 +212,17 @@ class Replay:
             self._report("belief-content", fault)
         return payload
 
-    def _stop(self, code: str, message: str) -> bool:
+    def _stop(self, code: Code, message: str) -> bool:
         self._report(code, message)
         self.is_broken = True
         return False
 
-    def _report_once(self, code: str, message: str) -> None:
+    def _report_once(self, code: Code, message: str) -> None:
         if code not in self._reported:
             self._reported.add(code)
             self._report(code, message)
 
-    def _report(self, code: str, message: str, at_ply: bool = True) -> None:
+    def _report(self, code: Code, message: str, at_ply: bool = True) -> None:
         ply_source = describe_source(self.logged["plies"][self._ply - 1]) if at_ply else None
         self.findings.append(
             Finding(

@@ -6,7 +6,7 @@ from typing import Any
 
 from recipes.observed.settings import is_same
 from verify.release.design import DESIGN, ConditionDesign
-from verify.terms.findings import Finding
+from verify.terms.findings import Code, Finding
 from verify.terms.phrases import count, quote, some
 from verify.verdict.logs.batch import Header
 
@@ -25,7 +25,7 @@ class Roster:
         self._plays: dict[tuple[int | None, bool, bytes], str] = {}
 
     def add(self, header: Header, file: str) -> list[Finding]:
-        def at_game(code: str, message: str) -> Finding:
+        def at_game(code: Code, message: str) -> Finding:
             place = file, header.line, header.game
             return Finding(code, message, *place, condition=self.design.name, source=header.source)
 
@@ -40,9 +40,10 @@ class Roster:
         twin = self._plays.setdefault((header.seed, header.model_white, header.play), header.game)
         if twin != header.game:
             self.notes.append(at_game("game-repeated", f"It has the seed and plies of {twin}."))
-        for key, code in (("config", "config-mismatch"), ("revisions", "revision-mismatch")):
-            if difference := self._compare_embedded(key, getattr(header, key)):
-                findings.append(at_game(code, difference))
+        if difference := self._compare_embedded("config", header.config):
+            findings.append(at_game("config-mismatch", difference))
+        if difference := self._compare_embedded("revisions", header.revisions):
+            findings.append(at_game("revision-mismatch", difference))
         return findings
 
     def against_design(self, unread: int | None) -> Iterator[Finding]:

@@ -1,50 +1,38 @@
 """The second stage: every log of the chosen conditions, replayed and held against the design."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
-from recipes.observed.corpus import Condition, Corpus
+from recipes.observed.corpus import Condition
 from verify.files.lines import read_batches
-from verify.files.text import Unreadable, read_bytes
-from verify.release.design import DESIGN, ConditionDesign
+from verify.files.text import Unreadable
+from verify.release.design import ConditionDesign
+from verify.release.manifest import MANIFEST
 from verify.release.opened import Release
-from verify.terms.findings import Finding
-from verify.terms.limits import LIMITS
-from verify.terms.phrases import count
+from verify.terms.findings import Finding, Stage
+from verify.terms.phrases import some
 from verify.terms.progress import Progress, no_progress
-from verify.verdict.integrity import Integrity
-from verify.verdict.logs.batch import Batch, Examined, examine_batch
+from verify.verdict.integrity import Files
+from verify.verdict.logs.batch import Batch, examine_batch
+from verify.verdict.logs.gathering import Gathering, Replayed
 from verify.verdict.logs.replaying import LogContext
 from verify.verdict.logs.roster import Places, Roster
-from verify.verdict.logs.rules_document import rules_fault
 from verify.verdict.logs.workers import map_in_order, usable_cores
 
 _SMALL_LOGS_BYTES = 100_000
 _MOST_JOBS = 8
 
 
-@dataclass
-class ConditionLogs:
-    roster: Roster
-    parts: list[Corpus] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
-    unread_logs: dict[str, Finding | None] = field(default_factory=dict)
-    invalid_lines: Counter[str] = field(default_factory=Counter)
+@dataclass(frozen=True)
+class Logs(Stage):
+    """`conditions` holds the games that replay. Only one with no entry in `lacking` is whole."""
 
-
-@dataclass
-class Logs:
-    """`conditions` holds the games that replay. Only one with no entry in `gaps` is whole."""
-
-    conditions: dict[str, Condition] = field(default_factory=dict)
-    gaps: dict[str, str] = field(default_factory=dict)
-    only_lack_games: set[str] = field(default_factory=set)  # gaps that are single games
-    rules_gaps: dict[str, str] = field(default_factory=dict)
-    findings: list[Finding] = field(default_factory=list)
-    notes: list[Finding] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
+    conditions: Mapping[str, Condition]
+    lacking: Mapping[str, str]  # why a condition is not whole
+    only_lack_games: frozenset[str]  # those that lack only single games
+    lacking_rules: Mapping[str, str]  # why a rules document cannot be compared
+    counts: Counter[str]
 
 
 def log_context(release: Release, condition: str, file: str) -> LogContext:
@@ -55,36 +43,32 @@ def log_context(release: Release, condition: str, file: str) -> LogContext:
     )
 
 
-def check_logs(
+def replay_logs(
     release: Release,
-    integrity: Integrity,
-    names: Iterable[str],
+    files: Files,
+    only: Collection[str] | None = None,
     jobs: int | None = 1,
     progress: Progress = no_progress,
 ) -> Logs:
-    places: Places = {}
-    designs = [release.design.conditions[name] for name in names]
-    states = {design.name: ConditionLogs(Roster(design, places)) for design in designs}
+    designs = [d for d in release.design.conditions.values() if only is None or d.name in only]
     declared = [design.games for design in designs if design.logs]
     total = None if None in declared else sum(filter(None, declared))
-    logs, done = Logs(), 0
-    jobs = jobs or _jobs_that_help(release, designs)
+    places: Places = {}
+    gatherings = {design.name: Gathering(Roster(design, places)) for design in designs}
     ignored_keys: dict[str, Finding] = {}
-    for examined in map_in_order(examine_batch, _batches(release, integrity, states), jobs):
+    done, batches = 0, _batches(release, files, gatherings)
+    for examined in map_in_order(examine_batch, batches, jobs or _jobs_that_help(release, designs)):
         file, condition, *_ = examined.context
-        state = states[condition]
-        if state.invalid_lines[file] >= LIMITS.invalid_lines:
+        if gatherings[condition].has_given_up(file):
             continue  # Workers may have run ahead of the limit, and the report must not show it.
-        _gather(state, examined)
+        gatherings[condition].add(examined)
         for message, line in examined.ignored_keys.items():
             note = Finding("key-ignored", message, file, line, condition=condition)
             ignored_keys.setdefault(message, note)
         done += examined.counts["games"]
         progress("Replaying games", done, total)
-    logs.notes += ignored_keys.values()
-    for state in states.values():
-        _conclude(release, integrity, state, logs)
-    return logs
+    replayed = {d.name: gatherings.pop(d.name).conclude(release, files) for d in designs}
+    return _joined(replayed, files, ignored_keys.values())
 
 
 def _jobs_that_help(release: Release, designs: list[ConditionDesign]) -> int:
@@ -94,87 +78,46 @@ def _jobs_that_help(release: Release, designs: list[ConditionDesign]) -> int:
     return 1 if is_small else min(usable_cores(), _MOST_JOBS)
 
 
-def _batches(
-    release: Release, integrity: Integrity, states: dict[str, ConditionLogs]
-) -> Iterator[Batch]:
-    for name, state in states.items():
-        for file in state.roster.design.logs:
-            if file in integrity.unusable:
-                state.unread_logs[file] = None
+def _batches(release: Release, files: Files, gatherings: dict[str, Gathering]) -> Iterator[Batch]:
+    for name, gathering in gatherings.items():
+        for file in gathering.roster.design.logs:
+            if file in files.unusable:
+                gathering.unread_logs[file] = None
                 continue
             path, context = release.folder.files[file], log_context(release, name, file)
             try:
-                for lines in read_batches(path, release.max_size, file not in integrity.changed):
-                    if state.invalid_lines[file] >= LIMITS.invalid_lines:
+                for lines in read_batches(path, release.max_size, file not in files.changed):
+                    if gathering.has_given_up(file):
                         break
                     yield Batch(context, lines)
             except Unreadable as error:
                 fault = Finding("file-unreadable", str(error), file, error.line, condition=name)
-                state.unread_logs[file] = fault
+                gathering.unread_logs[file] = fault
 
 
-def _gather(state: ConditionLogs, examined: Examined) -> None:
-    file = examined.context.file
-    found = [each for header in examined.headers for each in state.roster.add(header, file)]
-    state.findings += sorted(found + examined.findings, key=lambda finding: finding.line or 0)
-    state.parts.append(examined.corpus)
-    state.counts.update(examined.counts)
-    state.invalid_lines[file] += examined.counts["invalid_lines"]
-
-
-def _conclude(release: Release, integrity: Integrity, state: ConditionLogs, logs: Logs) -> None:
-    roster, name = state.roster, state.roster.design.name
-    if not roster.design.logs:
-        logs.gaps[name] = f"The logs of {name} are not published."
-        return
-    for file, invalid in state.invalid_lines.items():
-        if invalid >= LIMITS.invalid_lines:
-            message = f"Reading stopped at the limit of {LIMITS.invalid_lines:,} invalid lines."
-            state.unread_logs[file] = Finding("file-unreadable", message, file, condition=name)
-    unread = [state.unread_logs[file] for file in roster.design.logs if file in state.unread_logs]
-    invalid = state.counts["invalid_lines"]
-    logs.findings += [*state.findings, *filter(None, unread)]
-    logs.findings += roster.against_design(None if unread else invalid)
-    logs.notes += roster.notes
-    logs.counts.update(state.counts + roster.counts)
-    if roster.design.games is None:
-        message = "It declares no `games`, so a dropped game would go unseen."
-        logs.notes.append(Finding("games-undeclared", message, DESIGN, condition=name))
-    if unread:
-        logs.gaps[name] = f"A log of {name} is missing or unreadable."
-    elif lost := invalid + state.counts["broken_games"]:
-        logs.gaps[name] = f"{count(lost, 'game')} of {name} could not be read or replayed."
-        logs.only_lack_games.add(name)
-    logs.conditions[name] = Condition(
-        Corpus.joined(state.parts),
-        roster.config or {},
-        frozenset(seed for seed in roster.seeds if seed is not None),
-        _check_rules(release, integrity, roster, logs),
+def _joined(replayed: dict[str, Replayed], files: Files, ignored_keys: Iterable[Finding]) -> Logs:
+    each_one = replayed.values()
+    counts: Counter[str] = Counter()
+    for each in each_one:
+        counts.update(each.counts)
+    return Logs(
+        conditions={name: each.condition for name, each in replayed.items() if each.condition},
+        lacking={name: each.lack for name, each in replayed.items() if each.lack},
+        only_lack_games=frozenset(name for name, each in replayed.items() if each.only_lacks_games),
+        lacking_rules={name: each.rules_lack for name, each in replayed.items() if each.rules_lack},
+        counts=counts,
+        findings=tuple(finding for each in each_one for finding in each.findings),
+        gaps=tuple(_gaps(replayed, files)),
+        notes=(*ignored_keys, *(note for each in each_one for note in each.notes)),
     )
-    state.parts.clear()
 
 
-def _check_rules(
-    release: Release, integrity: Integrity, roster: Roster, logs: Logs
-) -> list[bytes] | None:
-    """The lines of the condition's rules document, if they can be had."""
-    name, file = roster.design.name, roster.design.rules
-    if file is None:
-        return None
-    logs.rules_gaps[name] = f"The rules document of {name} is missing or unreadable."
-    if file in integrity.unusable:
-        return None
-    try:
-        document = read_bytes(release.folder.files[file])
-    except Unreadable as error:
-        logs.findings.append(Finding("file-unreadable", str(error), file, condition=name))
-        return None
-    if roster.revisions is not None:
-        logs.counts["rules_documents"] += 1
-        if fault := rules_fault(document, roster.revisions):
-            logs.findings.append(Finding("rules-digest", fault, file, condition=name))
-    if len(lines := document.splitlines()) > LIMITS.rules_lines:
-        logs.rules_gaps[name] = f"{file} is over the limit of {LIMITS.rules_lines:,} lines."
-        return None
-    del logs.rules_gaps[name]
-    return lines
+def _gaps(replayed: dict[str, Replayed], files: Files) -> Iterator[str]:
+    if unpublished := [name for name, each in replayed.items() if each.condition is None]:
+        yield f"The logs of {some(unpublished)} are not published."
+    yield from (each.lack for each in replayed.values() if each.condition and each.lack)
+    whole = {name: each.condition for name, each in replayed.items() if not each.lack}
+    if empty := [name for name, each in whole.items() if each and not each.corpus.names]:
+        yield f"The logs of {some(empty)} hold no game."
+    if files.orphan_logs:
+        yield f"{MANIFEST} lists {some(files.orphan_logs)}, which no condition names: not replayed."

@@ -1,0 +1,94 @@
+"""What each code and verdict means, for `explain`, the page and the manual."""
+
+from verify.terms.findings import FindingCode, NoteCode
+from verify.verdict.cells.cell import CellVerdict
+from verify.verdict.report import Verdict
+
+VERDICTS: dict[Verdict, str] = {
+    "verified": "There is no finding and no gap: the logs obey the rules and give the printed "
+    "numbers. It does not show that a model wrote them. The exit status is 0.",
+    "failed": "There is a finding: something in the release is wrong. The exit status is 1.",
+    "incomplete": "There is no finding, but a gap: something could not be checked. The exit "
+    "status is 3.",
+}
+
+CELL_VERDICTS: dict[CellVerdict, str] = {
+    "match": "The computed value is within half a unit of the last printed place, or the printed "
+    "inequality or word holds.",
+    "compatible": "The release declares no generator or no seed, and the printed bound is within "
+    "Monte Carlo error of the kit's own resampling.",
+    "mismatch": "The logs give another value, or none at all.",
+    "unchecked": "The logs are unpublished, missing or broken; or no printed value is known; or "
+    "the row is marked `uncertain` and would mismatch.",
+    "stated": "A number that no log can give. It is listed and never counted as verified.",
+    "invalid": "The row cannot be understood; see `claim-invalid`.",
+}
+
+FINDING_CODES: dict[FindingCode, str] = {
+    "file-missing": "A file that SHA256SUMS or release.json names is not there, or SHA256SUMS "
+    "itself is not.",
+    "file-unlisted": "A file is in the release but not in SHA256SUMS, so nothing vouches for it.",
+    "digest-mismatch": "A file's SHA-256 is not the listed one, or the release's fingerprint is "
+    "not the expected one. A log is still replayed where it can be read.",
+    "file-unreadable": "A file is cut short, cannot be decoded, stands in for the real one, or "
+    "lies outside the release; or SHA256SUMS has a line that is not a digest.",
+    "schema": "A line of a log is not a valid game of that log's condition.",
+    "duplicate-game": "A game has the name of an earlier one.",
+    "game-count": "The logs do not hold the declared number of games.",
+    "color-balance": "The model is not White in the declared number of games.",
+    "seed-schedule": "The games' seeds are not the declared ones.",
+    "config-mismatch": "A game embeds another `config` than its condition declares or, if none "
+    "is declared, than the condition's first game.",
+    "revision-mismatch": "The same as `config-mismatch`, for `revisions`.",
+    "rules-digest": "`revisions.rules` is not the SHA-256 of the condition's rules document, "
+    "with its line ends turned into LF.",
+    "ply-sequence": "The plies are not numbered 1, 2, 3, … The replay of that game stops there.",
+    "illegal-shift": "A Crown Shift comes too early, or names no piece of the mover's. The replay "
+    "of that game stops there.",
+    "illegal-move": "A move, a pass or a null move is not allowed in that position and mode. The "
+    "replay of that game stops there.",
+    "position-mismatch": "A stored `fen` is not the replayed position. Only a game's first is "
+    "reported.",
+    "regent-mismatch": "A stored `opponent_regent` is not the replayed Regent. Only a game's "
+    "first is reported.",
+    "result-mismatch": "The winner or the termination is not the replayed one, or the log stops "
+    "early, or it goes on after the game's end.",
+    "belief-missing": "A decision has no belief, though its condition declares beliefs.",
+    "belief-status": "The logged `status` of a belief or probe is not the derived one.",
+    "belief-content": "The logged `candidates` or `other` differ from those in `raw`.",
+    "claim-invalid": "A row of the claims names no known recipe, condition, field, option or "
+    "value, or repeats a cell, or its printed number cannot be read.",
+    "claim-mismatch": "A printed value is not the one that the logs give.",
+    "claim-inconsistent": "Printed numbers contradict each other, whatever the logs say.",
+}
+
+NOTE_CODES: dict[NoteCode, str] = {
+    "file-ignored": "An unlisted file that an operating system or Git leaves behind.",
+    "signature-unchecked": "SHA256SUMS carries a PGP signature, which the kit does not check.",
+    "version-unnamed": "The DOI names no version, so the newest was taken. The note gives its DOI.",
+    "record-has-more": "A Zenodo or Figshare record has files beside the release's archive.",
+    "not-served": "The server of a release.json answered 404 for a file that SHA256SUMS lists.",
+    "log-unnamed": "A listed file looks like a log, but no condition names it. It was hashed and "
+    "not replayed.",
+    "claims-misnamed": "A file is named almost, but not exactly, claims.csv, and was not read.",
+    "key-ignored": "An unknown key or column is close to a known one, and was ignored.",
+    "games-undeclared": "A condition declares no `games`, so a dropped game would go unseen.",
+    "game-repeated": "Two games of a condition have the same seed and plies.",
+    "printed-zero": "A printed zero matches a value that is not zero.",
+    "few-decimals": "A matching cell has fewer decimals than most of its kind, and so a wider "
+    "tolerance. A spreadsheet may have dropped its trailing zeros.",
+    "mapping-uncertain": "A cell marked `uncertain` would mismatch. It is left unchecked, since "
+    "the fault may lie in the mapping.",
+    "relations-cut-short": "So many cells bear on one relation that not every instance was tested.",
+    "claim-not-in-manuscript": "A cell's printed number is nowhere in the manuscript's text.",
+    "number-not-claimed": "The manuscript has a decimal or a percentage that no cell covers.",
+    "cause-failed": "The kit failed while it looked for the cause of a finding. The verdict "
+    "was reached before, and stands.",
+}
+
+
+MEANINGS: dict[str, str] = {
+    name: meaning
+    for group in (VERDICTS, CELL_VERDICTS, FINDING_CODES, NOTE_CODES)
+    for name, meaning in group.items()
+}
