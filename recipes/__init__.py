@@ -1,4 +1,4 @@
-"""Replayed games to numbers. Read it beside docs/recipes.md. Nothing here reads or prints.
+"""Replayed games to numbers. Read it beside docs/reference/recipes.md. It does no I/O.
 
 payload → responses → decisions → corpus → a recipe's rows → its fields → calculator
 """

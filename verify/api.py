@@ -1,4 +1,4 @@
-"""The public functions. docs/api.md says which parts of their results will stay as they are."""
+"""The public functions. docs/reference/compatibility.md says what of their results will stay."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike, fspath

@@ -1,4 +1,4 @@
-"""The download cache. docs/sources.md gives its layout, which later versions must still read.
+"""The download cache. docs/reference/sources.md gives its layout, which must stay readable.
 
 A download becomes visible by one rename of `entry.json`, so a killed run leaves nothing that
 looks whole. Folders are named for their content, so a refresh never changes one under a reader.

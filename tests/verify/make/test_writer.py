@@ -36,7 +36,7 @@ def write(folder, plies, **keys):
 
 
 def adapt(script, source, folder):
-    save_scripts(ROOT / "docs/writing.md", folder)
+    save_scripts(ROOT / "docs/reference/writing.md", folder)
     subprocess.run([sys.executable, folder / script, source, folder / "out"], check=True)
     return folder / "out"
 

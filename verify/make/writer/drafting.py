@@ -29,7 +29,7 @@ def draft_design(folder: Folder) -> dict[str, Any]:
     if not conditions:
         raise VerifyError(
             f"{folder.root.name} has no {DESIGN}, and no games in a .jsonl, .jsonl.gz or "
-            ".jsonl.zst file to draft one from. docs/writing.md says how to convert other logs."
+            ".jsonl.zst file to draft one from. docs/converting.md says how to convert other logs."
         )
     documents = {
         rules_digest(read_bytes(path)): name

@@ -1,1 +1,1 @@
-"""Printed numbers against each other. Read it beside docs/consistency.md. It needs no logs."""
+"""Printed numbers against each other, with no logs. See docs/reference/consistency.md."""
