@@ -18,7 +18,7 @@ from verify.terms.phrases import clip
 
 @dataclass(repr=False)
 class Release:
-    source: str  # as the user named it
+    source: str  # as the user named it, but for any token
     folder: Folder
     design: Design
     fingerprint: str | None  # the SHA-256 of SHA256SUMS
@@ -27,6 +27,7 @@ class Release:
     notes: list[Finding] = field(default_factory=list)
     default_claims: list[str] = field(default_factory=list)  # in place of its own
     archive: Path | None = None  # the local file that it was unpacked from
+    short_name: str | None = None  # of a local source: the last part of its path
 
     def __repr__(self) -> str:
         fingerprint = (self.fingerprint or "none")[:12]
@@ -55,6 +56,14 @@ class Release:
 
     def command(self, name: str, *arguments: object) -> str:
         return shlex.join(["verify-release", name, self.source, *map(str, arguments)])
+
+    @property
+    def public_source(self) -> str:
+        """For what is passed on to others, who must not learn the user's folders."""
+        return self.short_name or self.source
+
+    def public_command(self, name: str, *arguments: object) -> str:
+        return shlex.join(["verify-release", name, self.public_source, *map(str, arguments)])
 
     def guard_output(self, path: Path, *other_inputs: str) -> None:
         require_distinct(path, other_inputs)

@@ -25,7 +25,7 @@ def open_source(source: str, access: Access, expect: str | None = None) -> Relea
     is_shadowed = os.path.isfile(Path(source) / DESIGN)  # noqa: PTH113  (a URL may be too long)
     if not is_shadowed and (pin := pins().get(source)):
         release = _open(pin.source, access)
-        release.source = source
+        release.source, release.short_name = source, None
         release.default_claims = [source] if source in known_releases() else []
         expected.append(_parse_digest(pin.fingerprint))
     elif not is_shadowed and source in known_releases():
@@ -48,16 +48,19 @@ def copy_release(release: Release, target: Path) -> None:
 def _open(source: str, access: Access) -> Release:
     path = Path(source)
     if source and os.path.exists(source):  # noqa: PTH110
-        if path.is_dir():
-            return Release.from_folder(path, source)
-        if path.name in (DESIGN, MANIFEST):
-            return Release.from_folder(path.parent, source)
-        return _open_archive(path, source, access)
+        path = path.parent if path.name in (DESIGN, MANIFEST) else path
+        is_folder = path.is_dir()
+        release = (
+            Release.from_folder(path, source) if is_folder else _open_archive(path, source, access)
+        )
+        release.short_name = Path(os.path.abspath(path)).name  # noqa: PTH100
+        return release
     if address := parse_address(source):
         from verify.sources.cache import obtain
+        from verify.sources.tokens import without_tokens
 
         folder, notes = obtain(address, source, access)
-        release = Release.from_folder(folder, source)
+        release = Release.from_folder(folder, without_tokens(source))
         release.notes = notes
         return release
     hint = nearest(source, [*known_releases(), *pins()])
