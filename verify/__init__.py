@@ -1,6 +1,10 @@
 """Check a Regent Chess release. The names in `__all__` are the whole public API."""
 
+import sys
 from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verify.terms.errors import VerifyError
@@ -23,6 +27,13 @@ __all__ = [
 ]
 
 _ELSEWHERE = {"ReleaseWriter": "make.writer.writer", "prompted_player": "make.experiment.prompts"}
+
+# Take the two packages that lie beside this one, before a user's replay.py can stand in for one.
+for _name in ("replay", "recipes"):
+    _spec = PathFinder.find_spec(_name, [str(Path(__file__).parents[1])])
+    assert _spec is not None
+    if sys.modules.setdefault(_name, module_from_spec(_spec)).__file__ != _spec.origin:
+        raise ImportError(f"Your own module {_name} hides a part of verify-release. Rename it.")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,47 +1,46 @@
 """The command line: it parses, calls and prints. Commands import their work only when run."""
 
 import gc
-import io
 import os
 import sys
 import traceback
+from contextlib import suppress
 from importlib import import_module
+from typing import cast
 
 import click
 
 from verify.cli.console import complain
+from verify.cli.process import Stopped, stoppable, whole_streams
 from verify.terms.errors import VerifyError
 from verify.terms.version import VERSION
 
 CANNOT_START, KIT_FAILED, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
 
-COMMANDS = (
-    "check",
-    "replay",
-    "recompute",
-    "cells",
-    "fetch",
-    "selftest",
-    "explain",
-    "tables",
-    "figures",
-    "compare",
-    "seal",
-    "simulate",
-)
+# Each is the function of its name in the module of its name. `--help` keeps this order.
+COMMANDS = {
+    "For referees": ["check", "fetch", "explain", "selftest"],
+    "For anyone who looks closer": ["cells", "recompute", "replay", "tables", "figures"],
+    "For authors": ["seal"],
+    "For replicators": ["simulate", "compare"],
+}
 
 
 class _LoadedOnUse(click.Group):
-    """Each command is the function of its name in the module of its name."""
-
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(COMMANDS)
+        return [name for names in COMMANDS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = getattr(import_module(f"verify.cli.{cmd_name}"), cmd_name)
-        return command
+        return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for purpose, names in COMMANDS.items():
+            with formatter.section(purpose):
+                formatter.write_dl([(f"{n:9}", _load(n).get_short_help_str(200)) for n in names])
+
+
+def _load(name: str) -> click.Command:
+    return cast(click.Command, getattr(import_module(f"verify.cli.{name}"), name))
 
 
 @click.group(
@@ -64,28 +63,29 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Parsing logs makes millions of objects and no cycles, so frequent collections find nothing.
     gc.set_threshold(200_000)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    status = run(sys.argv[1:])
+    with stoppable(), whole_streams():
+        status = run(sys.argv[1:])
     gc.freeze()  # so that the interpreter does not walk them all once more as it ends
     sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:
     """Not `cli.main`, which exits with 1, the verdict `failed`, on Ctrl-C or a closed pipe."""
+    color = False if os.environ.get("NO_COLOR") else None
     try:
-        with cli.make_context("verify-release", arguments) as context:
+        with cli.make_context("verify-release", arguments, color=color) as context:
             return int(cli.invoke(context) or 0)
     except click.exceptions.Exit as early:
         return early.exit_code
     except click.ClickException as error:
-        error.show()
+        with suppress(OSError):
+            error.show()
         return CANNOT_START
+    except Stopped as stopped:
+        return stopped.status
     except (KeyboardInterrupt, click.Abort):
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except VerifyError as error:
         complain(str(error))
@@ -95,7 +95,8 @@ def run(arguments: list[str]) -> int:
         return CANNOT_START
     except Exception as error:
         if os.environ.get("VERIFY_RELEASE_DEBUG"):
-            traceback.print_exc()
+            with suppress(OSError):
+                traceback.print_exc()
         complain(
             f"The kit itself failed, so there is no verdict. {type(error).__name__}: {error} "
             "(VERIFY_RELEASE_DEBUG=1 shows where.)"

@@ -1,10 +1,11 @@
 """Printing, and progress."""
 
 import json
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -25,7 +26,8 @@ def print_json(document: Any) -> None:
 
 
 def complain(message: str) -> None:
-    click.echo(f"verify-release: {shown(message)}", err=True)
+    with suppress(OSError):  # The exit status still tells, where stderr is on a full disk too.
+        click.echo(f"verify-release: {shown(message)}", err=True)
 
 
 @contextmanager
@@ -34,33 +36,30 @@ def progress_bar() -> Iterator[Progress]:
     if not (sys.stderr.isatty() and sys.stdout.isatty()):
         yield no_progress
         return
-    import rich.console
-    import rich.progress
-
-    bar = rich.progress.Progress(
-        rich.progress.TextColumn("{task.description}", markup=False),
-        rich.progress.BarColumn(),
-        rich.progress.TaskProgressColumn(),
-        console=rich.console.Console(stderr=True),
-        auto_refresh=False,  # That would start a thread, and workers are forked.
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )
-    row = bar.add_task("", total=None)
+    width = min(80, shutil.get_terminal_size().columns) - 1
     due = time.monotonic() + _QUIET_SECONDS
 
     def show(task: str, done: int, total: int | None) -> None:
         nonlocal due
         if time.monotonic() >= due:
             label = shown(task) + (f" ({done:,})" if done and not total else "")
-            bar.update(row, description=label, completed=done if total else 0, total=total or 1)
-            bar.start()
-            bar.refresh()
+            room = max(0, width - 30) if total else width
+            form = "%(label)s  [%(bar)s]  %(info)s" if total else "%(label)s"
+            label = label[:room].ljust(room)  # It covers the last, and never wraps.
+            click.progressbar(
+                length=total or 1,
+                update_min_steps=0,
+                show_eta=False,
+                label=label,
+                bar_template=form,
+                width=20,
+                file=sys.stderr,
+            ).update(done)
             due = time.monotonic() + _REDRAW_SECONDS
 
+    first_due = due
     try:
         yield show
     finally:
-        if bar.live.is_started:
-            bar.stop()
+        if due != first_due:  # Wipe the bar, and show the cursor that click hid.
+            click.echo(f"\r{' ' * width}\r\033[?25h", err=True, nl=False)

@@ -4,8 +4,10 @@ import sys
 from collections.abc import Callable
 from functools import cache, reduce
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from random import Random
+from types import ModuleType
 from typing import Any
 
 from recipes.grammar.options import nearest
@@ -56,9 +58,8 @@ def load_player(name: str) -> Factory:
     if not module or not attribute:
         raise VerifyError(f"--player takes a name or module:factory. {nearest(name, BUILT_IN)}")
     folder = Path(module).parent if module.endswith(".py") else Path()
-    sys.path.insert(0, str(folder.resolve()))
     try:
-        loaded = import_module(Path(module).stem if module.endswith(".py") else module)
+        loaded = _import_from(folder, Path(module).stem if module.endswith(".py") else module)
         factory: Any = reduce(getattr, attribute.split("."), loaded)
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {error}"
@@ -67,6 +68,20 @@ def load_player(name: str) -> Factory:
         raise VerifyError(f"{name} is not a factory: a function or class that makes a player.")
     checked: Factory = factory
     return checked
+
+
+def _import_from(folder: Path, name: str) -> ModuleType:
+    """A file whose name is taken, as `replay` and `recipes` are by the kit, is loaded by path."""
+    sys.path.insert(0, str(folder.resolve()))
+    file = folder.resolve() / f"{name}.py"
+    holder = sys.modules.get(name)
+    if holder is None or not file.is_file() or getattr(holder, "__file__", None) == str(file):
+        return import_module(name)
+    spec = spec_from_file_location(f"players_{name}", file)
+    assert spec is not None and spec.loader is not None
+    sys.modules[spec.name] = module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def _evenly(squares: list[str]) -> object:
