@@ -13,6 +13,7 @@ from verify.cli.options import (
     claims_option,
     jobs_option,
     json_option,
+    strict_option,
     takes_release,
     verbose_option,
 )
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     help="Hold the claims against this text, Markdown, LaTeX or PDF. Repeats.",
 )
 @click.option("--html", type=OUTPUT, metavar="FILE", help="Also write the report as one page.")
+@strict_option
 @jobs_option
 @json_option
 @verbose_option
@@ -41,6 +43,7 @@ def check(
     claims: tuple[str, ...],
     manuscripts: tuple[str, ...],
     html: Path | None,
+    strict: bool,
     jobs: int | None,
     as_json: bool,
     verbose: bool,
@@ -54,7 +57,7 @@ def check(
         release.guard_output(html, *claims, *manuscripts)
     ledger = read_ledger(release, claims)
     with progress_bar() as progress:
-        report = check_with_causes(release, ledger, manuscripts, Request(jobs, progress))
+        report = check_with_causes(release, ledger, manuscripts, Request(jobs, progress, strict))
         if html:
             from verify.render.page import report_page
 

@@ -35,6 +35,9 @@ jobs_option = click.option(
     metavar="N",
     help="How many processes to use. By default, as many as help.",
 )
+strict_option = click.option(
+    "--strict", is_flag=True, help="With any reservation, the verdict is incomplete."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 verbose_option = click.option("-v", "--verbose", is_flag=True, help="List every finding and note.")
 

@@ -14,6 +14,7 @@ from verify.cli.options import (
     jobs_option,
     json_option,
     parse_settings,
+    strict_option,
     takes_release,
     verbose_option,
 )
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 @click.option("--events", type=OUTPUT, metavar="FILE.csv", help="Write the rows behind the value.")
 @click.option("--sensitivity", is_flag=True, help="Show it under other readings and cutoffs.")
 @claims_option
+@strict_option
 @jobs_option
 @json_option
 @verbose_option
@@ -46,6 +48,7 @@ def recompute(
     events: Path | None,
     sensitivity: bool,
     claims: tuple[str, ...],
+    strict: bool,
     jobs: int | None,
     as_json: bool,
     verbose: bool,
@@ -62,7 +65,7 @@ def recompute(
     if events:
         release.guard_output(events, *claims)
     with progress_bar() as progress:
-        request = Request(jobs, progress)
+        request = Request(jobs, progress, strict)
         if cells and recipe is None and of is None:
             done = recompute_cells(release, read_ledger(release, claims), cells, overrides, request)
         elif not cells and recipe is not None and of is not None:

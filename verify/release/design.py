@@ -28,6 +28,7 @@ from verify.terms.phrases import quote
 DESIGN = "release.json"
 FORMAT = "regent-release/1"
 COORDINATES = ("identifier", "serving_period", "instrument", "inference")  # the paper's §9
+TIER1 = "tier1"  # the opponent of the paper's §4
 READINGS = RULE_READINGS | SCORING_READINGS
 
 
@@ -46,6 +47,8 @@ class ConditionDesign:
     config: dict[str, Any] | None
     rules: str | None
     revisions: dict[str, Any] | None
+    opponent: Any = None  # Only TIER1 can be checked.
+    is_identifier_inferred: bool = False  # spelt by whoever wrote the design down, so not compared
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -128,6 +131,8 @@ def _condition(name: str, declared: dict[str, Any]) -> ConditionDesign:
         config=declared.get("config"),
         rules=None if rules is None else inner_name(rules) or rules,
         revisions=declared.get("revisions"),
+        opponent=declared.get("opponent"),
+        is_identifier_inferred=declared.get("identifier_inferred") is True,
     )
 
 

@@ -5,13 +5,21 @@ from recipes.grammar.fields import ENDPOINT_CONTRAST
 from recipes.grammar.options import SCORING_READINGS, nearest
 from recipes.grammar.recipe import Recipe
 from verify.release.design import READINGS
-from verify.render.meanings import CELL_VERDICTS, FINDING_CODES, MEANINGS, NOTE_CODES, VERDICTS
+from verify.render.meanings import (
+    CELL_VERDICTS,
+    FINDING_CODES,
+    MEANINGS,
+    NOTE_CODES,
+    RESERVATION_CODES,
+    VERDICTS,
+)
 from verify.terms.errors import VerifyError
 
 TOPICS: dict[str, list[str]] = {
     "Recipes": list(RECIPES),
     "Readings": list(READINGS),
     "Findings": list(FINDING_CODES),
+    "Reservations": list(RESERVATION_CODES),
     "Notes": list(NOTE_CODES),
     "Verdicts of a cell": list(CELL_VERDICTS),
     "Verdicts of a release": list(VERDICTS),

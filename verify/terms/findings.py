@@ -1,4 +1,7 @@
-"""A finding: a fault of the release, with a code and a place. A note has the same shape."""
+"""A finding: a fault of the release, with a code and a place.
+
+A reservation and a note have the same shape.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -32,6 +35,33 @@ FindingCode = Literal[
     "claim-invalid",
     "claim-mismatch",
     "claim-inconsistent",
+    "design-mismatch",
+    "opponent-policy",
+    "conclusion-invalid",
+    "conclusion-fails",
+]
+ReservationCode = Literal[
+    "ruled-out-reading",
+    "weak-claim",
+    "misnamed-cell",
+    "mostly-stated",
+    "unclaimed-condition",
+    "replaced-claim",
+    "claim-not-in-manuscript",
+    "manuscript-unread",
+    "conclusions-unread",
+    "no-seed",
+    "label-rests-on-seed",
+    "few-games",
+    "key-ignored",
+    "unread-file",
+    "unread-text",
+    "few-beliefs",
+    "repeated-game",
+    "cut-games",
+    "substituted-moves",
+    "design-unstated",
+    "opponent-rate",
 ]
 NoteCode = Literal[
     "file-ignored",
@@ -41,18 +71,17 @@ NoteCode = Literal[
     "not-served",
     "log-unnamed",
     "claims-misnamed",
-    "key-ignored",
     "games-undeclared",
     "game-repeated",
     "printed-zero",
     "few-decimals",
     "mapping-uncertain",
     "relations-cut-short",
-    "claim-not-in-manuscript",
     "number-not-claimed",
+    "likely-conversion",
     "cause-failed",
 ]
-Code = FindingCode | NoteCode
+Code = FindingCode | ReservationCode | NoteCode
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -68,6 +97,9 @@ class Finding:
     source: str | None = None  # where the record stood in the logs that it was converted from
     relation: str | None = None
     cells: tuple[str, ...] = ()
+    conclusion: str | None = None
+    test: str | None = None  # of the opponent's rates
+    slip: str | None = None  # of a conversion
 
     def __repr__(self) -> str:
         place = self.game or self.cell or self.file or self.condition
@@ -75,10 +107,10 @@ class Finding:
 
     def to_json(self) -> dict[str, Any]:
         always = ("code", "message", "file", "line", "game", "ply", "condition", "cell")
-        where_given = {"source": self.source, "relation": self.relation, "cells": list(self.cells)}
-        return {key: getattr(self, key) for key in always} | {
-            key: value for key, value in where_given.items() if value
-        }
+        where_given = ("source", "relation", "conclusion", "test", "slip")
+        keys = (*always, *(key for key in where_given if getattr(self, key)))
+        document = {key: getattr(self, key) for key in keys}
+        return document | {"cells": list(self.cells)} if self.cells else document
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +119,7 @@ class Stage:
 
     findings: tuple[Finding, ...] = ()  # The release is wrong.
     gaps: tuple[str, ...] = ()  # Something was not checked.
+    reservations: tuple[Finding, ...] = ()  # Checked as declared, but the declaration is weak.
     notes: tuple[Finding, ...] = ()
 
 

@@ -61,11 +61,12 @@ class Stages(NamedTuple):
     def run(self) -> list[Stage]:
         return [stage for stage in self if stage is not None]
 
-    @property
-    def verdict(self) -> Verdict:
+    def verdict(self, is_strict: bool) -> Verdict:
         if any(stage.findings for stage in self.run):
             return "failed"
-        return "incomplete" if any(stage.gaps for stage in self.run) else "verified"
+        if any(stage.gaps or (is_strict and stage.reservations) for stage in self.run):
+            return "incomplete"
+        return "verified"
 
 
 class Explanation(NamedTuple):
@@ -85,6 +86,7 @@ class Causes(NamedTuple):
     cells: Cells | None = None  # a copy of that stage, with each mismatch annotated
     explanations: tuple[Explanation, ...] = ()
     notes: tuple[Finding, ...] = ()  # They open the report's notes.
+    folded: Mapping[str, tuple[Finding, ...]] = {}  # by condition: what follows from a conversion
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,6 +94,7 @@ class Report:
     release: Release
     stages: Stages
     causes: Causes = field(default_factory=Causes)
+    is_strict: bool = False
     is_partial: bool = False  # only some cells were asked for
     overrides: Mapping[str, str] = field(default_factory=dict)
     fields: Mapping[str, Value] | None = None  # of a quantity that no claim names
@@ -99,15 +102,21 @@ class Report:
 
     def __repr__(self) -> str:
         sizes = f"{count(len(self.findings), 'finding')}, {count(len(self.cells), 'cell')}"
-        return f"<Report on {clip(self.release.design.name, 30)!r}: {self.verdict}, {sizes}>"
+        return f"<Report on {clip(self.release.design.name, 30)!r}: {self.headline}; {sizes}>"
 
     @property
     def verdict(self) -> Verdict:
-        return self.stages.verdict
+        return self.stages.verdict(self.is_strict)
+
+    @property
+    def headline(self) -> str:
+        if not self.reservations:
+            return self.verdict
+        return f"{self.verdict}, with {count(len(self.reservations), 'reservation')}"
 
     @property
     def exit_code(self) -> int:
-        if self.fields and self.verdict != "failed":
+        if self.fields and self.verdict != "failed" and not (self.is_strict and self.reservations):
             return 0  # Values were asked for, and there was nothing to compare them with.
         return EXIT_CODES[self.verdict]
 
@@ -125,6 +134,10 @@ class Report:
     @cached_property
     def gaps(self) -> list[str]:
         return [gap for stage in self.stages.run for gap in stage.gaps]
+
+    @cached_property
+    def reservations(self) -> list[Finding]:
+        return [each for stage in self.stages.run for each in stage.reservations]
 
     @cached_property
     def notes(self) -> list[Finding]:
@@ -203,6 +216,7 @@ class Report:
             },
             "gaps": self.gaps,
             "findings": [finding.to_json() for finding in self.findings],
+            "reservations": [reservation.to_json() for reservation in self.reservations],
             "explanations": [explanation._asdict() for explanation in self.explanations],
             "notes": [note.to_json() for note in self.notes],
             "cells": [cell.to_json() for cell in self.cells],

@@ -33,6 +33,8 @@ class Request(NamedTuple):
 
     jobs: int | None = 1  # None: as many as help
     progress: Progress = no_progress
+    strict: bool = False  # A reservation then leaves it incomplete.
+    opponent: str | None = None  # held against every condition with beliefs
 
 
 def check(
@@ -44,7 +46,9 @@ def check(
     cells = judge_claims(ledger.claims, logs, calculator, request.progress)
     relations = judge_relations(cells.cells, release.design)
     text = _find_in_manuscript(cells, manuscripts) if manuscripts else None
-    return Report(release, Stages(files, logs, ledger, cells, relations, text))
+    return Report(
+        release, Stages(files, logs, ledger, cells, relations, text), is_strict=request.strict
+    )
 
 
 def check_part(
@@ -53,7 +57,9 @@ def check_part(
     """For `recompute`: the ledger's cells, from the logs of these conditions alone."""
     _, files, logs, calculator = examine(release, conditions, request.jobs, request.progress)
     cells = judge_claims(ledger.claims, logs, calculator, request.progress)
-    return Report(release, Stages(files, logs, ledger, cells), is_partial=True)
+    return Report(
+        release, Stages(files, logs, ledger, cells), is_partial=True, is_strict=request.strict
+    )
 
 
 class Examination(NamedTuple):

@@ -12,6 +12,8 @@ from verify.release.claims.table import Row
 from verify.terms.findings import Code, Finding
 from verify.terms.phrases import clip, quote
 
+UNPRINTED = "unprinted"
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -26,6 +28,15 @@ class Claim:
     @property
     def is_uncertain(self) -> bool:
         return self.row.mapping.lower() == "uncertain"
+
+    @property
+    def is_unprinted(self) -> bool:
+        """The source prints no value. An empty `printed` says only that none is known yet."""
+        return self.row.printed.lower() == UNPRINTED
+
+    @property
+    def is_printed(self) -> bool:
+        return bool(self.row.printed) and not self.is_unprinted
 
     def matches(self, value: Value) -> bool:
         if value is None:

@@ -10,7 +10,9 @@ from recipes.quantity import Quantity
 from verify.release.claims.claim import Claim
 from verify.terms.phrases import clip, number
 
-CellVerdict = Literal["match", "compatible", "mismatch", "unchecked", "stated", "invalid"]
+CellVerdict = Literal[
+    "match", "compatible", "mismatch", "unchecked", "stated", "invalid", "unprinted"
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +30,7 @@ class Cell:
     last_places: float | None = None  # its size, in units of the last printed place
     changes: list[str] = field(default_factory=list)  # "sign", "label", "ruling" or another word
     is_within_band: bool = False
+    conclusions: list[str] = field(default_factory=list)  # those that it changes
 
     def __repr__(self) -> str:
         return f"<Cell {clip(self.cell, 50)!r}: {self.verdict}>"
@@ -77,4 +80,5 @@ class Cell:
             "changes": self.changes,
             "could_be_chance": self.could_be_chance,
             "within_band": self.is_within_band,
+            "conclusions": self.conclusions,
         }
