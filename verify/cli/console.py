@@ -1,6 +1,5 @@
 """Printing, and progress."""
 
-import json
 import shutil
 import sys
 import time
@@ -10,6 +9,7 @@ from typing import Any
 
 import click
 
+from verify.files.json_text import json_text
 from verify.terms.phrases import shown
 from verify.terms.progress import Progress, no_progress
 
@@ -22,7 +22,7 @@ def print_lines(lines: Iterable[str]) -> None:
 
 
 def print_json(document: Any) -> None:
-    click.echo(json.dumps(document, indent=1, allow_nan=False))
+    click.echo(json_text(document, indent=1))
 
 
 def complain(message: str) -> None:

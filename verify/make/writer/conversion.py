@@ -1,53 +1,57 @@
 """A foreign game's plies in the format's own spelling. What is wrong in them stays wrong."""
 
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
-from recipes.grammar.options import nearest
-from replay import san
-from replay.board import SQUARES_IN_ANY_CASE, Color
-from replay.moves import Mode, is_legal, mode_with_regent
+from recipes.observed.payload import find_payload
+from recipes.observed.responses import read_belief, read_probe
+from replay.board import OPPONENT, PIECES, SQUARES_IN_ANY_CASE, Color, squares_of
+from replay.moves import Mode, mode_with_regent
 from replay.position import START, Position
 from replay.refusals import IllegalMove
-from replay.uci import PASS, parse_uci, write_uci
+from replay.uci import PASS, write_uci
+from verify.make.spellings import NotAMove, read_move
+from verify.make.writer.values import given, number
 from verify.release.validation import schema
 from verify.terms.errors import VerifyError
-from verify.terms.phrases import quote
+from verify.verdict.logs.stored import content_fault
+
+Response = dict[str, Any]
 
 _KEYS = {part: list(shape["properties"]) for part, shape in schema("game")["$defs"].items()}
 
 
-def convert_plies(plies: Iterable[Mapping[str, Any]], game: str) -> list[dict[str, Any]]:
+def convert_plies(
+    plies: Iterable[Mapping[str, Any]], game: str, believer: str | None
+) -> list[dict[str, Any]]:
+    """`believer` is the colour whose moves each have a belief, if there is one."""
     speller = _Speller()
     records = []
-    for number, ply in enumerate(plies, start=1):
-        place = f"ply {number} of game {game}"
-        record: dict[str, Any] = {"ply": number} | given(ply, _KEYS["ply"], place)
+    for count, ply in enumerate(plies, start=1):
+        place, position = f"ply {count} of game {game}", speller.position
+        record: dict[str, Any] = {"ply": count} | given(ply, _KEYS["ply"], place)
         if "move" not in ply:
             raise VerifyError(f"There is no `move` in {place}. A turn with none has move=None.")
-        record["move"] = speller.in_uci(ply["move"], record.get("shift"))
+        record["move"] = speller.in_uci(record.get("move"), record.get("shift"))
+        mover = "white" if count % 2 else "black"
         if "belief" in record:
-            record["belief"] = _response(record["belief"], "belief", place)
+            belief = _response(record["belief"], "belief", place, position)
+            # Where a belief is due, a blank one is the model's answer. Elsewhere it fills a table.
+            is_due = mover == believer and record["move"] not in (None, PASS)
+            if is_due or (record["belief"] != "" and belief):
+                record["belief"] = belief
+            else:
+                del record["belief"]
         if "probes" in record:
-            record["probes"] = [_response(probe, "probe", place) for probe in record["probes"]]
+            if not isinstance(probes := record["probes"], Iterable) or isinstance(probes, str):
+                raise VerifyError(f"`probes` in {place} must be a list of responses.")
+            record["probes"] = [_response(probe, "probe", place, position) for probe in probes]
         records.append(record)
     return records
 
 
-def given(values: Mapping[str, Any], known: Collection[str], place: str) -> dict[str, Any]:
-    """Without what is None. A mistyped key would be a check that silently never runs."""
-    if not isinstance(values, Mapping):
-        raise VerifyError(f"Expected a mapping for {place}, not a {type(values).__name__}.")
-    for key in values:
-        if key not in known:
-            raise VerifyError(
-                f"{quote(str(key))} is not known in {place}. {nearest(str(key), known)}"
-            )
-    return {key: value for key, value in values.items() if value is not None}
-
-
-def as_payload(response: Mapping[str, Any]) -> dict[str, Any]:
+def as_payload(response: Mapping[str, Any]) -> Response:
     """`candidates` may be a mapping, whose key `other` is no square, or a list of pairs."""
     payload, candidates = dict(response), response.get("candidates")
     if isinstance(candidates, Mapping):
@@ -67,17 +71,81 @@ def _is_pair(entry: object) -> bool:
     return isinstance(entry, list | tuple) and len(entry) == 2
 
 
-def _response(response: Mapping[str, Any] | str, part: str, place: str) -> dict[str, Any]:
+def _response(response: object, part: str, place: str, position: Position | None) -> Response:
+    """Read as a table's, unless `raw` or the status shows that the model wrote it so."""
     if isinstance(response, str):
         return {"raw": response}
     record = given(response, _KEYS[part], f"the {part} of {place}")
-    # Beside `raw`, pairs may be the response's own incoherent shape, and must stay equal to it.
-    is_as_it_came = "raw" in record and _has_lists(record.get("candidates"))
-    return record if is_as_it_came else as_payload(record)
+    if "candidates" not in record and "other" not in record:
+        return record
+    read = _with_numbers(as_payload(_unpadded(record)), written=None)
+    if isinstance(raw := record.get("raw"), str):
+        written = find_payload(raw)
+        readings = chain([read], _as_written(record, written))
+        agreeing = (r for r in readings if "candidates" in r and not content_fault(r, written))
+        return next(agreeing, read)
+    if record.get("status") == "incoherent":
+        # The status says nothing of the spelling where the numbers are incoherent anyway.
+        is_explained = "text" not in record and _is_incoherent(read, part, position)
+        return read if is_explained else as_payload(record)
+    return read
 
 
-def _has_lists(candidates: object) -> bool:
-    return isinstance(candidates, list) and any(isinstance(each, list) for each in candidates)
+def _as_written(record: Response, written: Response | None) -> Iterator[Response]:
+    """The shapes in which a model may have written it, ever closer to the record as it came."""
+    for shape in (as_payload(_unpadded(record)), as_payload(record), _unpadded(record), record):
+        yield _with_numbers(shape, written)
+    yield record
+
+
+def _unpadded(record: Response) -> Response:
+    """Parquet gives every row each square that any row names, or a mapping as its pairs."""
+    candidates = record.get("candidates")
+    if isinstance(candidates, dict):
+        stated = {square: p for square, p in candidates.items() if number(p) is not None}
+        is_all_padding = candidates and not stated and record.get("status") == "malformed"
+        return record | {"candidates": None if is_all_padding else stated}
+    if isinstance(candidates, list) and "other" not in record:
+        for entry in candidates:
+            if _is_pair(entry) and str(entry[0]).lower() == "other":
+                rest = [each for each in candidates if each is not entry]
+                return record | {"candidates": rest, "other": entry[1]}
+    return record
+
+
+def _with_numbers(record: Response, written: Response | None) -> Response:
+    """Text becomes a number, except for the texts that the payload `written` has itself."""
+    own = (written or {}).get("candidates")
+    texts = [(e.get("square"), e.get("p")) for e in own if _has_p(e)] if type(own) is list else []
+
+    def entry(each: Any) -> Any:
+        if not _has_p(each) or (each.get("square"), each["p"]) in texts:
+            return each
+        return each | {"p": number(each["p"])}
+
+    read = dict(record)
+    if isinstance(candidates := record.get("candidates"), list):
+        read["candidates"] = [entry(each) for each in candidates]
+    elif candidates == "":
+        del read["candidates"]
+    if "other" in record and record["other"] != (written or {}).get("other"):
+        read["other"] = number(record["other"])
+    return {key: value for key, value in read.items() if value is not None}
+
+
+def _has_p(entry: object) -> bool:
+    return isinstance(entry, dict) and "p" in entry
+
+
+def _is_incoherent(response: Response, part: str, position: Position | None) -> bool:
+    if position is None or "candidates" not in response:
+        return False
+    opponent = OPPONENT[position.turn]
+    if part == "probe":
+        status = read_probe(response, 0, squares_of(position.board, opponent)).status
+    else:
+        status = read_belief(response, position.board, PIECES[opponent]).status("incoherent")
+    return status == "incoherent"
 
 
 class _Speller:
@@ -96,15 +164,9 @@ class _Speller:
             return text
         if isinstance(shift, str) and shift in SQUARES_IN_ANY_CASE:
             self.modes[position.turn] = mode_with_regent(position.board[SQUARES_IN_ANY_CASE[shift]])
-        if text in (PASS, san.PASS):
-            self.position = position.after_pass()
-            return PASS
-        mode = self.modes[position.turn]
-        with suppress(IllegalMove):
-            try:
-                move = parse_uci(text)
-            except ValueError:
-                move = san.parse_san(position, text, mode)
-            self.position = position.after(move) if is_legal(position, move, mode) else None
-            return write_uci(move)
-        return text
+        try:
+            move = read_move(text, position, self.modes[position.turn])
+        except (NotAMove, IllegalMove):
+            return text
+        self.position = position.after_pass() if move is None else position.after(move)
+        return PASS if move is None else write_uci(move)

@@ -8,6 +8,7 @@ from recipes.quantity import CONDITION_NAME
 from verify.files.folder import Folder, is_litter
 from verify.files.lines import read_lines
 from verify.files.text import Unreadable, read_bytes
+from verify.make.writer.provenance import is_simulated
 from verify.release.design import DESIGN, FORMAT
 from verify.release.records import Record, parse_game
 from verify.release.validation import InvalidJson
@@ -22,10 +23,12 @@ _LOG = re.compile(r".*\.jsonl(\.gz|\.zst)?", re.IGNORECASE)
 def draft_design(folder: Folder) -> dict[str, Any]:
     """The bootstrap and each condition's status are left out, since no log holds them."""
     conditions: dict[str, dict[str, Any]] = {}
+    simulated = False
     for file in folder.files:
         if _LOG.fullmatch(file) and not is_litter(file):
             for game in _games(folder, file):
                 _add(conditions.setdefault(game["condition"], _declaration(game)), game, file)
+                simulated |= is_simulated(game)
     if not conditions:
         raise VerifyError(
             f"{folder.root.name} has no {DESIGN}, and no games in a .jsonl, .jsonl.gz or "
@@ -41,7 +44,8 @@ def draft_design(folder: Folder) -> dict[str, Any]:
             del declared["seeds"]
         if rules := documents.get(str(declared.get("revisions", {}).get("rules")).lower()):
             declared["rules"] = rules
-    return {"format": FORMAT, "name": folder.root.name, "conditions": conditions}
+    mark = {"simulated": True} if simulated else {}
+    return {"format": FORMAT, "name": folder.root.name, **mark, "conditions": conditions}
 
 
 def _declaration(first: Record) -> dict[str, Any]:

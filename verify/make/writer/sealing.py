@@ -1,11 +1,11 @@
 """SHA256SUMS for a folder."""
 
-import json
 from pathlib import Path
 from typing import NamedTuple
 
 from verify.files.diagnosis import sha256_of
 from verify.files.folder import Folder, is_litter
+from verify.files.json_text import json_text
 from verify.files.output import write_whole
 from verify.files.text import Unreadable, read_text
 from verify.make.writer.drafting import draft_design
@@ -49,7 +49,7 @@ def seal_folder(root: Path, force: bool = False) -> Sealed:
         )
     _require_listable(digests)
     if is_drafted := DESIGN not in files:
-        write_whole(root / DESIGN, json.dumps(draft_design(folder), indent=1) + "\n")
+        write_whole(root / DESIGN, json_text(draft_design(folder), indent=1) + "\n")
         files[DESIGN], digests[DESIGN] = root / DESIGN, sha256_of(root / DESIGN)
     design = read_design(files[DESIGN], f"{DESIGN} in {root}")
     if missing := [name for name in design.files if name not in files]:

@@ -8,17 +8,21 @@ from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 from types import TracebackType
-from typing import Any
+from typing import Any, NoReturn
 
 from recipes.grammar.options import nearest
 from verify.files.diagnosis import sha256_of
+from verify.files.folder import inner_name
+from verify.files.json_text import json_text
 from verify.files.output import require_vacant, written_aside
 from verify.files.text import Unreadable, read_text
-from verify.make.writer.conversion import convert_plies, given
+from verify.make.writer.conversion import convert_plies
+from verify.make.writer.provenance import is_simulated
 from verify.make.writer.sealing import seal_folder
+from verify.make.writer.values import given, integer, name_of, plain, present
 from verify.release.claims.table import CLAIMS
 from verify.release.design import DESIGN, FORMAT, parse_design
-from verify.release.manifest import parse_manifest
+from verify.release.manifest import MANIFEST, parse_manifest
 from verify.release.validation import InvalidJson
 from verify.terms.errors import VerifyError
 from verify.terms.phrases import some
@@ -45,20 +49,21 @@ class ReleaseWriter:
         claims: File | None = None,
     ) -> None:
         self.fingerprint: str | None = None  # once it is written
-        self._folder, self._claims = Path(folder), claims
+        self._folder, self._claims = Path(folder), plain(claims) or None
         self._aside: Path | None = None
         self._conditions: dict[str, dict[str, Any]] = {}
         self._sources: dict[Path, str] = {}
-        self._design = _without_none(
-            format=FORMAT,
-            name=name,
+        self._design = {"format": FORMAT, "name": name_of(name)} | present(
+            "the release",
             title=title,
             simulated=simulated,
             caveat=caveat,
-            bootstrap=bootstrap
-            and given(bootstrap, ("generator", "seed", "replicates"), "bootstrap"),
-            readings=readings and dict(readings),
+            bootstrap=bootstrap,
+            readings=readings,
         )
+        if "bootstrap" in self._design:
+            keys = ("generator", "seed", "replicates")
+            self._design["bootstrap"] = given(bootstrap, keys, "bootstrap")
 
     def __enter__(self) -> "ReleaseWriter":
         require_vacant(self._folder)
@@ -104,22 +109,30 @@ class ReleaseWriter:
         config: Mapping[str, Any] | None = None,
         revisions: Mapping[str, Any] | None = None,
         rules: File | None = None,
+        opponent: str | None = None,
     ) -> None:
         """Declare what the check is to hold the games to. `rules` is a document to copy in."""
+        name, rules = str(name_of(name)), plain(rules) or None
+        place = f"condition {name}"
         if name.lower() in map(str.lower, self._conditions):
             raise VerifyError(f"There is already a condition {name!r}, letter case aside.")
-        declared = _without_none(
+        if isinstance(seeds, Iterable) and not isinstance(seeds, str):
+            seeds = [integer(plain(seed), "seeds", place) for seed in seeds]
+        declared = present(
+            place,
             logs=[f"games/{name}.jsonl"],
             status=status,
             games=games,
             model_white=model_white,
-            seeds=None if seeds is None else list(seeds),
+            seeds=seeds,
             max_plies=max_plies,
             beliefs=beliefs,
             config=config,
             rules=None if rules is None else f"rules/{name}{Path(rules).suffix}",
             revisions=revisions,
+            opponent=opponent,
         )
+        declared.setdefault("beliefs", True)
         self._conditions |= self._valid_design({name: declared})["conditions"]
         self._path(declared["logs"][0]).touch()
         if rules is not None:
@@ -138,25 +151,39 @@ class ReleaseWriter:
         config: Mapping[str, Any] | None = None,
         revisions: Mapping[str, Any] | None = None,
         source: object = None,
+        calls: Iterable[Mapping[str, Any]] | None = None,
     ) -> None:
         """Append a game to its condition's log. A ply has the keys that the format gives it."""
+        game, condition = name_of(game), str(name_of(condition))
         if condition not in self._conditions:
             hint = nearest(condition, self._conditions)
             raise VerifyError(f"Game {game} needs add_condition({condition!r}) first. {hint}")
-        record = _without_none(
-            game=game,
-            condition=condition,
+        place = f"game {game}"
+        record = {"game": game, "condition": condition} | present(
+            place,
             seed=seed,
             model_color=model_color,
             config=config,
             revisions=revisions,
             source=source,
-            plies=convert_plies(plies, game),
-            result={"winner": winner, "termination": termination},
         )
+        believer = record.get("model_color") if self._conditions[condition]["beliefs"] else None
+        record["plies"] = convert_plies(plies, game, believer)
+        record["result"] = {"winner": None} | present(place, winner=winner, termination=termination)
+        record |= present(place, calls=None if calls is None else list(calls))
+        if is_simulated(record):
+            self._design["simulated"] = True
         line = _encoded(record, f"Game {game}") + "\n"
         with self._path(self._conditions[condition]["logs"][0]).open("ab") as log:
             log.write(line.encode())
+
+    def add_file(self, name: str, content: bytes) -> None:
+        """A further file of the release, which is sealed with the rest."""
+        is_own = name.lower() in map(str.lower, (DESIGN, MANIFEST)) or name.startswith("games/")
+        if is_own or inner_name(name) != name or self._path(name).exists():
+            raise VerifyError(f"{name!r} is taken, or is no plain path within the release.")
+        self._path(name).parent.mkdir(parents=True, exist_ok=True)
+        self._path(name).write_bytes(content)
 
     def _finish(self) -> None:
         if self._sources:
@@ -164,7 +191,7 @@ class ReleaseWriter:
             self._design["converted_from"] = {
                 path.relative_to(root).as_posix(): digest for path, digest in self._sources.items()
             }
-        document = json.dumps(self._valid_design(self._conditions), indent=1) + "\n"
+        document = json_text(self._valid_design(self._conditions), indent=1) + "\n"
         self._path(DESIGN).write_bytes(document.encode())
         if self._claims is not None:
             self._copy(self._claims, CLAIMS)
@@ -189,22 +216,12 @@ class ReleaseWriter:
         return self._aside / name
 
 
-def _without_none(**values: Any) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}
-
-
 def _encoded(record: object, what: str) -> str:
-    def plain(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return dict(value)
-        if isinstance(value, PathLike):
-            return os.fspath(value)
-        if hasattr(value, "tolist"):  # numpy's numbers, as pandas gives them
-            return value.tolist()
+    def refuse(value: object) -> NoReturn:
         raise TypeError(f"a {type(value).__name__} is not JSON")
 
     try:
-        return json.dumps(record, default=plain, separators=(",", ":"))
+        return json_text(record, default=refuse, separators=(",", ":"))
     except (TypeError, ValueError) as error:
         raise VerifyError(f"{what} cannot be written: {error}.") from None
 
