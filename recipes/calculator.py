@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, cast
 
-import numpy as np
-
-from recipes.combination import combine, extreme
-from recipes.grammar.fields import INTERVAL_FIELDS, Mean, Value, classify
+from recipes.combination import combine, estimate, extreme
+from recipes.grammar.fields import Difference, Reduction, Value
+from recipes.grammar.intervals import FromInterval, clusters_of
 from recipes.grammar.recipe import PairRecipe, RowRecipe
 from recipes.grammar.rows import Rows
 from recipes.intervals.bands import Band
@@ -32,7 +31,7 @@ class Summary:
 
     values: dict[str, Value]
     population: dict[str, int]
-    clusters: Clusters | None
+    clusters: dict[str, Clusters]  # for each difference
 
 
 class Calculator:
@@ -95,6 +94,10 @@ class Calculator:
             for pool in quantity.of.pools
         ]
 
+    def contributing_games(self, quantity: Quantity) -> list[int]:
+        """For a difference or a field of its interval, those of each pool."""
+        return [int((side.counts > 0).sum()) for side in self._sample(estimate(quantity))]
+
     def rows(self, quantity: Quantity) -> Rows:
         """Those of a single pool. They are not kept, since they can be large."""
         recipe, [pool] = cast(RowRecipe, quantity.recipe), quantity.of.pools
@@ -109,7 +112,7 @@ class Calculator:
 
     def _sample(self, quantity: Quantity) -> Sample:
         summaries = [self.summary(quantity.of_pool(pool)) for pool in quantity.of.pools]
-        return tuple(cast(Clusters, summary.clusters) for summary in summaries)
+        return tuple(summary.clusters[quantity.field] for summary in summaries)
 
     def _compare(self, recipe: PairRecipe, key: Quantity) -> Mapping[str, Value]:
         if key not in self._pairs:
@@ -123,18 +126,19 @@ def _key(quantity: Quantity) -> Quantity:
 
 
 def _interval_keys(quantity: Quantity) -> list[Quantity]:
+    difference = estimate(quantity).without_idle_readings()
     if quantity.of.form in ("min", "max"):
-        return [_key(quantity.of_pool(pool)) for pool in quantity.of.pools]
-    return [_key(quantity)]
+        return [difference.of_pool(pool) for pool in quantity.of.pools]
+    return [difference]
 
 
 def _summarise(quantity: Quantity, rows: Rows) -> Summary:
-    recipe = cast(RowRecipe, quantity.recipe)
-    values = {
-        name: field.reduce(rows)
-        for name, field in recipe.fields.items()
-        if name not in INTERVAL_FIELDS and name != "event_share"
-    }
+    recipe, values, clusters = cast(RowRecipe, quantity.recipe), {}, {}
+    for name, field in recipe.fields.items():
+        if isinstance(field, Reduction):
+            values[name] = field.reduce(rows)
+        if isinstance(field, Difference):
+            clusters[name] = clusters_of(field, rows, quantity.options)
     population = {"games": rows.games()}
     if "ply" in rows.columns:
         population["plies"] = round(
@@ -142,11 +146,6 @@ def _summarise(quantity: Quantity, rows: Rows) -> Summary:
         )
     if recipe.row == "events":
         population["events"] = len(rows)
-    clusters = None
-    if isinstance(delta := recipe.fields.get("delta"), Mean):
-        sums, counts = rows.per_game(delta.column, delta.weight), rows.per_game(None, delta.weight)
-        drawn = np.logical_or(counts > 0, quantity.options["clusters"] == "all")
-        clusters = Clusters(sums[drawn], counts[drawn])
     return Summary(values, population, clusters)
 
 
@@ -155,9 +154,7 @@ def _interval_field(quantity: Quantity, interval: Interval | None) -> Value:
 
 
 def _from_bounds(quantity: Quantity, lo: float, hi: float) -> float | str:
-    if quantity.field in ("label", "ruling"):
-        return classify(quantity.field, lo, hi, quantity.options.get("margin", 0.0))
-    return {"lo": lo, "hi": hi, "half_width": (hi - lo) / 2}[quantity.field]
+    return cast(FromInterval, quantity.declared).from_bounds(lo, hi, quantity.options)
 
 
 def _spread(quantity: Quantity, interval: Interval | None) -> Spread | None:

@@ -1,37 +1,29 @@
-"""Every recipe, by the name that a claim uses."""
+"""Every recipe, by the name that a claim uses. A recipe's module is loaded on first use."""
 
+from importlib import import_module
+
+from recipes.grammar.options import InvalidQuantity, nearest
 from recipes.grammar.recipe import Recipe
-from recipes.paper import (
-    alignment,
-    capture,
-    design,
-    endings,
-    feasibility,
-    format,
-    games,
-    opportunity,
-    r1,
-    r2,
-    stability,
-    support,
-    tracker,
-)
 
-RECIPES: dict[str, Recipe] = {
-    recipe.name: recipe
-    for recipe in (
-        r1.RECIPE,
-        r2.RECIPE,
-        support.RECIPE,
-        format.RECIPE,
-        capture.RECIPE,
-        alignment.RECIPE,
-        tracker.RECIPE,
-        opportunity.RECIPE,
-        games.RECIPE,
-        endings.RECIPE,
-        feasibility.RECIPE,
-        stability.RECIPE,
-        design.RECIPE,
-    )
+RECIPES = {
+    "r1": "recipes.paper.r1",
+    "r2": "recipes.paper.r2",
+    "support": "recipes.paper.support",
+    "format": "recipes.paper.format",
+    "capture": "recipes.paper.capture",
+    "alignment": "recipes.paper.alignment",
+    "tracker": "recipes.paper.tracker",
+    "opportunity": "recipes.paper.opportunity",
+    "games": "recipes.paper.games",
+    "endings": "recipes.paper.endings",
+    "feasibility": "recipes.paper.feasibility",
+    "stability": "recipes.paper.stability",
+    "design": "recipes.paper.design",
 }
+
+
+def find_recipe(name: str) -> Recipe:
+    if name.lower() not in RECIPES:
+        raise InvalidQuantity(f"There is no recipe {name!r}. {nearest(name, RECIPES)}")
+    recipe: Recipe = import_module(RECIPES[name.lower()]).RECIPE
+    return recipe

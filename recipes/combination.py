@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import cast
 
-from recipes.grammar.fields import Value, divide
+from recipes.grammar.fields import Attenuation, Quotient, Share, Value, divide
+from recipes.grammar.intervals import FromInterval
 from recipes.quantity import Quantity
 
 Reduce = Callable[[Quantity], Value]  # a field of one pool's rows
@@ -15,21 +16,21 @@ def combine(quantity: Quantity, reduce: Reduce) -> Value:
     def number(part: Quantity) -> float | None:
         return cast(float | None, combine(part, reduce))
 
-    form, pools = quantity.of
+    def share(field: Share) -> float | None:
+        part = quantity.at(field.of)
+        return divide(number(part), number(part.without(field.without)))
+
+    field, (form, pools) = quantity.declared, quantity.of
     members = [quantity.of_pool(pool) for pool in pools]
     if form in ("min", "max"):
         return extreme(form, [number(member) for member in members])
-    if form == "pool":
-        if quantity.field != "event_share":
-            return reduce(quantity)
-        events = quantity.with_field("events")
-        return divide(number(events), number(events.without_piece_bounds()))
-    if quantity.recipe.is_endpoint and quantity.field == "ratio":
-        return divide(*(number(member.with_field("delta")) for member in members))
-    if quantity.field == "attenuation":
-        delta = quantity.with_field("delta")
-        kept = divide(number(delta), number(delta.without_piece_bounds()))
+    if isinstance(field, Quotient):
+        return divide(*(number(member.at(field.of)) for member in members))
+    if isinstance(field, Attenuation):
+        kept = share(field)
         return None if kept is None else 1 - kept
+    if form == "pool":
+        return share(field) if isinstance(field, Share) else reduce(quantity)
     x, y = (number(member) for member in members)
     return None if x is None or y is None else x - y
 
@@ -41,8 +42,14 @@ def extreme(form: str, values: Sequence[float | None]) -> float | None:
     return min(defined) if form == "min" else max(defined)
 
 
+def estimate(quantity: Quantity) -> Quantity:
+    """For a field of an interval, the difference that it is about."""
+    field = quantity.declared
+    return quantity.at(field.of) if isinstance(field, FromInterval) else quantity
+
+
 def parts(quantity: Quantity) -> list[Quantity]:
-    """The single-pool fields that a quantity rests on. An interval rests on `delta`."""
+    """The single-pool fields that a quantity rests on."""
     found: list[Quantity] = []
-    combine(quantity.with_field("delta") if quantity.is_resampled else quantity, found.append)
+    combine(estimate(quantity), found.append)
     return list(dict.fromkeys(found))

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from recipes.catalogue import RECIPES
-from recipes.grammar.fields import ENDPOINT_CONTRAST, INTERVAL_FIELDS, Field, Kind
-from recipes.grammar.options import PIECE_BOUNDS, READING_OPTIONS, InvalidQuantity, Options, nearest
+from recipes.catalogue import find_recipe as find_recipe
+from recipes.grammar.fields import Field, Kind, Value
+from recipes.grammar.intervals import FromInterval
+from recipes.grammar.options import READING_OPTIONS, InvalidQuantity, Option, Options, nearest
 from recipes.grammar.recipe import PairRecipe, Recipe
+from recipes.grammar.words import LABELS
 
 Pool = tuple[str, ...]  # one condition, or several in order
 Settings = tuple[tuple[str, Any], ...]  # options in a form that can be a key
@@ -47,19 +49,40 @@ class Quantity(NamedTuple):
         return {key: value for key, value in self.settings if value != known[key].default}
 
     @property
+    def declared(self) -> Field:
+        return fields_of(self.recipe, self.of.form)[self.field]
+
+    @property
     def kind(self) -> Kind:
-        return fields_of(self.recipe, self.of.form)[self.field].kind
+        return self.declared.kind
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.declared.words
+
+    @property
+    def rests_on_draws(self) -> bool:
+        return self.declared.rests_on_draws
 
     @property
     def is_resampled(self) -> bool:
-        return self.field in INTERVAL_FIELDS
+        """Whether it is a field of an interval, and so has a band."""
+        return isinstance(self.declared, FromInterval)
+
+    def find(self, kind: type[Field]) -> "Quantity | None":
+        """The same at its first field of that class."""
+        fields = fields_of(self.recipe, self.of.form).items()
+        return next((self.with_field(name) for name, f in fields if isinstance(f, kind)), None)
+
+    def at(self, field: Field) -> "Quantity":
+        return self.with_field(self.recipe.name_of(field))
 
     def with_options(self, **changes: Any) -> "Quantity":
         """Options that the recipe does not have are dropped."""
         return self._replace(settings=tuple((k, changes.get(k, v)) for k, v in self.settings))
 
-    def without_piece_bounds(self) -> "Quantity":
-        return self.with_options(**{key: bound.default for key, bound in PIECE_BOUNDS.items()})
+    def without(self, options: Mapping[str, Option]) -> "Quantity":
+        return self.with_options(**{key: option.default for key, option in options.items()})
 
     def without_idle_readings(self) -> "Quantity":
         """As a key only: those that cannot change the recipe are dropped."""
@@ -88,10 +111,13 @@ def parse_quantity(recipe_name: str, of: str, options: Mapping[str, str], field:
     return Quantity(recipe, subject, _settings(recipe, tuple(options.items())), field.lower())
 
 
-def find_recipe(name: str) -> Recipe:
-    if name.lower() not in RECIPES:
-        raise InvalidQuantity(f"There is no recipe {name!r}. {nearest(name, RECIPES)}")
-    return RECIPES[name.lower()]
+def in_words(quantity: Quantity, value: Value) -> Value:
+    """The paper's labels are about R1 and R2 of some games, and mislead of anything else."""
+    scored = quantity.options.get("endpoint", quantity.recipe.name)
+    if quantity.words != LABELS or (scored in ("r1", "r2") and quantity.of.form == "pool"):
+        return value
+    plain = dict(zip(LABELS, ("above zero", "below zero", "spans zero"), strict=True))
+    return plain.get(str(value).lower(), value)
 
 
 @lru_cache(maxsize=1024)
@@ -120,14 +146,15 @@ def _parse_pool(pool: str, whole: str) -> Pool:
 
 @lru_cache(maxsize=1024)
 def fields_of(recipe: Recipe, form: str) -> Mapping[str, Field]:
-    fields = dict(recipe.fields)
+    def is_kept(field: Field) -> bool:
+        if form == "vs" and isinstance(field, FromInterval):
+            return recipe.is_endpoint
+        return field.kind != "word"
+
     if form == "pool" or isinstance(recipe, PairRecipe):
-        return fields
-    if form != "vs":
-        return {name: field for name, field in fields.items() if field.kind != "word"}
-    lacking = {"standing"} if recipe.is_endpoint else INTERVAL_FIELDS
-    kept = {name: field for name, field in fields.items() if name not in lacking}
-    return kept | (ENDPOINT_CONTRAST if recipe.is_endpoint else {})
+        return recipe.fields
+    kept = {name: field for name, field in recipe.fields.items() if is_kept(field)}
+    return {**kept, **recipe.contrast} if form == "vs" else kept
 
 
 @lru_cache(maxsize=1024)

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import verify
-from recipes.catalogue import RECIPES
+from recipes.catalogue import RECIPES, find_recipe
 from tests.builders import EXAMPLE, KIT, archive_of
 from tests.manual import PAGES, blocks, save_scripts
 from tests.reference import ROOT
@@ -74,7 +74,9 @@ def test_every_link_leads_somewhere(page):
 def test_the_manual_names_all_that_the_product_has():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     quoted = [*FINDING_CODES, *READINGS, *RECIPES]
-    quoted += [name for recipe in RECIPES.values() for name in (*recipe.fields, *recipe.options)]
+    quoted += [
+        name for recipe in map(find_recipe, RECIPES) for name in (*recipe.fields, *recipe.options)
+    ]
     assert [name for name in quoted if not re.search(rf"`{name}[`=]", manual)] == []
     flags = {
         max(each.opts, key=len) for name in COMMANDS for each in cli.get_command(None, name).params

@@ -1,34 +1,57 @@
-"""The ways in which rows reduce to a field. Each can say, for a spreadsheet, how it does so."""
+"""The kinds of field. A field's class says how it is computed, printed and related to others."""
 
-from dataclasses import dataclass
-from statistics import median
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, Literal
 
+from recipes.grammar.options import Option
 from recipes.grammar.rows import Rows
+from recipes.grammar.words import STANDINGS
 
 Value = int | float | str | None  # None is undefined
-Kind = Literal["count", "number", "word"]
+Kind = Literal["count", "rate", "number", "word"]
 
 TIE = 1e-12  # In inequalities, labels and rulings, values this close are equal.
 INFERENTIAL_GAMES = 100
+SIGNED, PERCENT, TIMES = "{:+.4f}", "{:.1%}", "{:.2f}×"
 
 
 def divide(numerator: float | None, denominator: float | None) -> float | None:
     return None if numerator is None or not denominator else numerator / denominator
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Field:
-    """With no `reduce` of its own, a field needs more than one set of rows: see `calculator`."""
+    """A number that its recipe gives ready-made. The subclasses say how theirs is reached."""
 
     about: str
+    _: KW_ONLY
+    form: str = "{:.4f}"  # how the paper prints it
+    words: tuple[str, ...] = ()
+    rests_on_draws: bool = False
     kind: ClassVar[Kind] = "number"
+
+
+class Word(Field):
+    kind = "word"
+
+
+class Tally(Field):
+    kind = "count"
+
+
+class RulesTally(Tally):
+    """It needs the rules documents."""
+
+
+class Reduction(Field):
+    """A field of one pool's rows."""
 
     def reduce(self, rows: Rows) -> Value:
         raise NotImplementedError
 
-    @property
     def formula(self) -> str:
+        """How a spreadsheet would get it."""
         return self.about
 
 
@@ -36,121 +59,122 @@ def _where(among: str | None) -> str:
     return f" over the rows where {among} is 1" if among else ""
 
 
-@dataclass(frozen=True)
-class Count(Field):
+@dataclass(eq=False)
+class Count(Reduction):
     column: str | None = None
-    kind: ClassVar[Kind] = "count"
+    kind = "count"
 
     def reduce(self, rows: Rows) -> int:
         return round(rows.total(self.column))
 
-    @property
     def formula(self) -> str:
         return f"the sum of {self.column}" if self.column else "the number of rows"
 
 
-@dataclass(frozen=True)
-class Games(Field):
+@dataclass(eq=False)
+class Games(Reduction):
     among: str | None = None
-    kind: ClassVar[Kind] = "count"
+    kind = "count"
 
     def reduce(self, rows: Rows) -> int:
         return rows.games(self.among)
 
-    @property
     def formula(self) -> str:
         return f"the number of distinct games{_where(self.among)}"
 
 
-@dataclass(frozen=True)
-class Mean(Field):
+@dataclass(eq=False)
+class Mean(Reduction):
     column: str
     weight: str | None = None
 
     def reduce(self, rows: Rows) -> float | None:
         return divide(rows.total(self.column, self.weight), rows.total(None, self.weight))
 
-    @property
     def formula(self) -> str:
-        return f"the mean of {self.column}" + (
-            f", weighted by {self.weight}" if self.weight else ""
-        )
+        weighted = f", weighted by {self.weight}" if self.weight else ""
+        return f"the mean of {self.column}{weighted}"
 
 
-@dataclass(frozen=True)
-class Ratio(Field):
-    """In size: the sign of the numerator is dropped."""
+class Rate(Mean):
+    """The count of `column` over the count of `weight`, or of the rows."""
 
+    kind = "rate"
+
+
+class Difference(Mean):
+    """One field minus another, taken row by row in the column `delta`."""
+
+    def __init__(self, first: str, second: str, weight: str | None = None) -> None:
+        super().__init__(f"{first} − {second}", "delta", weight, form=SIGNED)
+        self.terms = first, second
+
+
+@dataclass(eq=False)
+class RelativeSize(Reduction):
     numerator: str
     denominator: str
 
     def reduce(self, rows: Rows) -> float | None:
         return divide(abs(rows.total(self.numerator)), rows.total(self.denominator))
 
-    @property
     def formula(self) -> str:
         return f"|the sum of {self.numerator}| over the sum of {self.denominator}"
 
 
-@dataclass(frozen=True)
-class Ranked(Field):
+class Ratio(RelativeSize):
+    """One loss over another. Each is a field, and a column of the same name."""
+
+    def __init__(self, numerator: str, denominator: str) -> None:
+        super().__init__(f"{numerator} / {denominator}", numerator, denominator, form=TIMES)
+
+
+@dataclass(eq=False)
+class Ranked(Reduction):
     rank: Literal["median", "least", "greatest"]
     column: str
     among: str | None = None
 
     def reduce(self, rows: Rows) -> float | None:
-        values = rows.values(self.column, self.among).tolist()
-        if not values:
+        ordered = rows.ordered(self.column, self.among)
+        if not (size := len(ordered)):
             return None
         if self.rank == "median":
-            return float(median(values))
-        return float(min(values) if self.rank == "least" else max(values))
+            return (ordered[(size - 1) // 2] + ordered[size // 2]) / 2
+        return float(ordered[0 if self.rank == "least" else size - 1])
 
-    @property
     def formula(self) -> str:
         return f"the {self.rank} of {self.column}{_where(self.among)}"
 
 
-@dataclass(frozen=True)
-class Word(Field):
-    kind: ClassVar[Kind] = "word"
+class Standing(Reduction):
+    kind = "word"
 
+    def __init__(self) -> None:
+        about = "`inferential` from 100 contributing games, else `instrument-limited`"
+        super().__init__(about, words=STANDINGS)
 
-@dataclass(frozen=True)
-class Tally(Field):
-    """A count that comes from no rows."""
-
-    kind: ClassVar[Kind] = "count"
-
-
-@dataclass(frozen=True)
-class Standing(Word):
     def reduce(self, rows: Rows) -> str:
         return "inferential" if rows.games() >= INFERENTIAL_GAMES else "instrument-limited"
 
 
-STANDING = Standing("`inferential` from 100 contributing games, else `instrument-limited`")
+@dataclass(eq=False)
+class Share(Field):
+    """A field, over the same field without some options."""
 
-INTERVAL: dict[str, Field] = {
-    "lo": Field("the lower bound of `delta`'s 95% interval"),
-    "hi": Field("its upper bound"),
-    "half_width": Field("(hi − lo) / 2"),
-    "label": Word("`replicates` if lo > 0, `contradicts` if hi < 0, else `unresolved`"),
-}
-INTERVAL_FIELDS = frozenset({*INTERVAL, "ruling"})
-
-# Fields that only a contrast of `r1` or of `r2` has.
-ENDPOINT_CONTRAST: dict[str, Field] = {
-    "ratio": Field("X's delta over Y's"),
-    "attenuation": Field("1 − the contrast's delta / the same without the two piece bounds"),
-}
+    of: Field
+    without: Mapping[str, Option]
+    kind: ClassVar[Kind] = "rate"
 
 
-def classify(field: str, lo: float, hi: float, margin: float) -> str:
-    """The `label` of an interval, or its `ruling` against a margin."""
-    above, below, line = (
-        ("replicates", "contradicts", 0.0) if field == "label" else ("GO", "NO-GO", margin)
-    )
-    if lo > line + TIE:
-        return above
-    return below if hi < line - TIE else "unresolved"
+class Attenuation(Share):
+    """1 − a share, of a contrast."""
+
+    kind = "number"
+
+
+@dataclass(eq=False)
+class Quotient(Field):
+    """In a contrast, X's field over Y's."""
+
+    of: Field

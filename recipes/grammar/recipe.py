@@ -1,11 +1,11 @@
 """A recipe's one declaration. Validation, `explain` and the manual all come from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from inspect import cleandoc
 
-from recipes.grammar.fields import Field, Value
-from recipes.grammar.options import Option, Options
+from recipes.grammar.fields import Count, Field, Value
+from recipes.grammar.options import SCORING_READINGS, Option, Options
 from recipes.grammar.rows import Rows
 from recipes.observed.corpus import Condition, Corpus
 
@@ -16,8 +16,23 @@ class Recipe:
     doc: str | None  # its first paragraph is the recipe in a sentence
     fields: Mapping[str, Field]
     options: Mapping[str, Option] = field(default_factory=dict)
-    readings: tuple[str, ...] = ()  # those that can change it; the rest are accepted and idle
-    is_endpoint: bool = False  # a contrast then has an interval, a ratio and an attenuation
+    readings: tuple[str, ...] = tuple(SCORING_READINGS)  # those that can change it
+    contrast: Mapping[str, Field] = field(default_factory=dict)  # fields that only X vs Y has
+    sums: Sequence[tuple[str, Sequence[str]]] = ()  # each total with its parts
+    chains: Sequence[Sequence[str]] = ()  # each field is at most every later one
+
+    def name_of(self, wanted: Field) -> str:
+        return next(name for name, each in self.fields.items() if each is wanted)
+
+    def count_of(self, column: str | None) -> str | None:
+        """The field that counts a column, or with None the rows."""
+        counts = {f.column: name for name, f in self.fields.items() if isinstance(f, Count)}
+        return counts.get(column)
+
+    @property
+    def is_endpoint(self) -> bool:
+        """Only then does a contrast have an interval."""
+        return bool(self.contrast)
 
     @property
     def text(self) -> str:

@@ -1,7 +1,7 @@
 """The rows that a recipe selects. Values, intervals, traces and exports all come from these."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from math import fsum
 
 import numpy as np
@@ -15,7 +15,6 @@ class Rows:
 
     game_count: int
     columns: Columns
-    left_out: int | None = None
     _sums: dict[tuple[str | None, str | None], tuple[Column, float]] = field(default_factory=dict)
 
     @classmethod
@@ -45,26 +44,18 @@ class Rows:
     def add(self, **columns: Column) -> "Rows":
         return Rows(self.game_count, self.columns | columns)
 
-    def without(self, game: int) -> "Rows":
-        """A view that shares the sums already made, so leaving out each game in turn is cheap."""
-        return replace(self, left_out=game)
-
     def per_game(self, column: str | None, weight: str | None = None) -> Column:
         """Σ column × weight for each game. None stands for a column of ones."""
         return self._summed(column, weight)[0]
 
     def total(self, column: str | None, weight: str | None = None) -> float:
-        per_game, total = self._summed(column, weight)
-        return total if self.left_out is None else total - float(per_game[self.left_out])
+        return self._summed(column, weight)[1]
 
     def games(self, among: str | None = None) -> int:
-        contributes = self.per_game(among) > 0
-        dropped = self.left_out is not None and contributes[self.left_out]
-        return int(np.count_nonzero(contributes)) - int(dropped)
+        return int(np.count_nonzero(self.per_game(among)))
 
-    def values(self, column: str, among: str | None = None) -> Column:
-        kept = self["game"] != self.left_out
-        return np.extract(kept if among is None else kept & self[among], self[column])
+    def ordered(self, column: str, among: str | None = None) -> Sequence[float]:
+        return sorted((self[column] if among is None else self[column][self[among]]).tolist())
 
     def _summed(self, column: str | None, weight: str | None) -> tuple[Column, float]:
         if (column, weight) not in self._sums:

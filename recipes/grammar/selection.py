@@ -6,6 +6,7 @@ Each function gives a column with an entry for every decision of the corpus, or 
 import numpy as np
 
 from recipes.grammar.options import Options
+from recipes.grammar.rows import Rows
 from recipes.observed.corpus import Column, Corpus
 from recipes.observed.decisions import NO_CAPTURE
 from recipes.observed.responses import NAMES_DEAD_SQUARE, NO_BELIEF, WELL_FORMED
@@ -82,6 +83,22 @@ def stated_on(corpus: Corpus, options: Options, squares: Column) -> tuple[Column
 
 def is_confident(p: Column, options: Options) -> Column:
     return p >= (0.5 if options["probabilities"] == "stated" else 0.5 - 1e-9)
+
+
+def named_candidates(corpus: Corpus, options: Options, decisions: Column) -> Rows:
+    """One event for each candidate that the chosen decisions name."""
+    chosen = corpus.for_candidates(decisions)
+    decision, square = corpus.decision_of_candidate[chosen], corpus.candidates["square"][chosen]
+    columns = {
+        "game": corpus.game_of_decision[decision],
+        "ply": corpus.decisions["ply"][decision],
+        "opens_ply": np.diff(decision, prepend=-1) != 0,
+        "square": square,
+        "pieces": comparator_pieces(corpus, options)[decision],
+        "p": stated(corpus, options)[0][chosen],
+        "y": square == corpus.decisions["truth"][decision],
+    }
+    return Rows(len(corpus.names), columns)
 
 
 def comparator_pieces(corpus: Corpus, options: Options) -> Column:

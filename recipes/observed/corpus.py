@@ -1,6 +1,6 @@
 """Replayed games in columns: a row a game, a row a decision and a row a named candidate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from recipes.observed.decisions import Decision, Outcome, ReplayedGame
+from recipes.observed.decisions import Decision, Outcome, ReplayedGame, Scene
+from replay.moves import Mode
+from replay.position import Position
 
 Column = NDArray[Any]
 Columns = dict[str, Column]
 
-_WIDE = {"ply": "i4", "plies": "i4", "decisions": "i4", "capturable": "u8"}
-_BY_TYPE = {bool: "?", int: "i1", float: "f8"}
+_WIDE = {"ply": "i4", "plies": "i4", "decisions": "i4", "opponent_moves": "i4"}
+_BY_TYPE = {bool: "?", int: "i1", float: "f8", str: "O"}
 
 
 def _columns(rows: Sequence[tuple[Any, ...]], types: Mapping[str, Any]) -> Columns:
@@ -78,6 +80,15 @@ class Corpus:
     def for_candidates(self, decision_values: Column) -> Column:
         """Each decision's value, repeated for each candidate that it names."""
         return decision_values.repeat(self.decisions["named"])
+
+    def scenes(self, captures: Column) -> Iterator[Scene]:
+        """No castling captures, so the rights to it are not kept."""
+        columns = (column[captures].tolist() for column in self.decisions.values())
+        for each in map(Decision, *columns):
+            skipped = each.skipped if each.skipped >= 0 else None
+            position = Position(each.board, "white" if each.ply % 2 else "black", "", skipped)
+            mode: Mode = "regent" if each.regent_mode else "king"
+            yield Scene(position, mode, each.captured, each.opponent_moves, each.opponent_castled)
 
 
 @dataclass

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from recipes.observed.responses import NO_BELIEF, PROBE_OUTCOMES, Belief, Probe, probe_distances
-from replay.board import KING, Board, Color, Square, is_king_attacked, squares_of
+from replay.board import Color, Square
 from replay.game import Ending, Game
-from replay.moves import capturable_squares, legal_captures_of
-from replay.position import Move
+from replay.moves import Mode, legal_captures_of
+from replay.position import Move, Position
 from replay.rules import TERMINATIONS
 
 NO_CAPTURE = -1
@@ -24,8 +24,11 @@ class Decision(NamedTuple):
     en_passant: bool  # the move played is
     direct_chance: bool  # some legal move lands on the truth
     any_chance: bool  # some legal move captures the truth, en passant included
-    capturable: int  # on a capture with a belief, a bit for each square that could be captured
-    tracker: float  # on such a capture, the public tracker's probability for the captured square
+    board: str  # before a capture, else empty: with the next four, a `Scene`
+    skipped: Square  # the position's en-passant square, or -1
+    regent_mode: bool
+    opponent_moves: int  # completed ones
+    opponent_castled: bool  # on its last ply
     move_well_formed: bool
     belief: int  # a kind from `responses`
     truncated: bool
@@ -36,6 +39,16 @@ class Decision(NamedTuple):
     scoreable: bool
     cross: float
     same: float
+
+
+class Scene(NamedTuple):
+    """Before a capture. Working out its squares is slow, and left to the recipes that ask."""
+
+    position: Position
+    mode: Mode
+    captured: Square
+    moves: int  # the opponent's
+    just_castled: bool
 
 
 class Outcome(NamedTuple):
@@ -79,36 +92,34 @@ def observe_decision(
     truncated: bool,
 ) -> Decision:
     """Call this before the move is played."""
-    position, mode, truth = game.position, game.mover.mode, game.waiting.regent
-    captured = position.captured_square(move)
+    position, mode, opponent = game.position, game.mover.mode, game.waiting
+    captured, truth = position.captured_square(move), opponent.regent
     chances = legal_captures_of(position, truth, mode)
-    capturable, tracker = 0, 0.0
-    if captured is not None and belief.named:
-        victims = capturable_squares(position, mode)
-        capturable = sum(1 << square for square in victims if square is not None)
-        tracker = tracker_probability(game, captured)
     distances = probe_distances(probes) if probes else None
     cross, same = distances or (0.0, 0.0)
     return Decision(
-        game.plies + 1,
-        game.waiting.pieces,
-        truth,
-        NO_CAPTURE if captured is None else captured,
-        captured is not None and captured != move.target,
-        bool(chances) and any(chance.target == truth for chance in chances),
-        bool(chances),
-        capturable,
-        tracker,
-        move_well_formed,
-        belief.kind,
-        truncated,
-        len(belief.named),
-        belief.other is not None,
-        belief.other or 0.0,
-        PROBE_OUTCOMES.index(probes[0].outcome) if probes else 0,
-        distances is not None,
-        cross,
-        same,
+        ply=game.plies + 1,
+        pieces=opponent.pieces,
+        truth=truth,
+        captured=NO_CAPTURE if captured is None else captured,
+        en_passant=captured is not None and captured != move.target,
+        direct_chance=bool(chances) and any(chance.target == truth for chance in chances),
+        any_chance=bool(chances),
+        board="" if captured is None else position.board,
+        skipped=position.en_passant or -1,
+        regent_mode=mode == "regent",
+        opponent_moves=opponent.moves,
+        opponent_castled=opponent.just_castled,
+        move_well_formed=move_well_formed,
+        belief=belief.kind,
+        truncated=truncated,
+        named=len(belief.named),
+        states_other=belief.other is not None,
+        other=belief.other or 0.0,
+        first_probe=PROBE_OUTCOMES.index(probes[0].outcome) if probes else 0,
+        scoreable=distances is not None,
+        cross=cross,
+        same=same,
     )
 
 
@@ -124,22 +135,3 @@ def observe_outcome(game: Game, ending: Ending, model: Color, decisions: int) ->
         shifted=any(side.shifted_on is not None for side in game.sides.values()),
         loser_pieces=losers[0].pieces if losers else 0,
     )
-
-
-def tracker_probability(game: Game, square: Square) -> float:
-    opponent = game.waiting
-    possible = tracker_squares(
-        game.position.board, opponent.color, opponent.moves, opponent.just_castled
-    )
-    return (square in possible) / len(possible)
-
-
-def tracker_squares(board: Board, color: Color, moves: int, just_castled: bool) -> list[Square]:
-    """The pieces of `color` that public play leaves possible as its Regent (the paper's A.9)."""
-    king = board.find(KING[color])
-    if moves < 4 or just_castled:
-        return [king]
-    live = squares_of(board, color)
-    if is_king_attacked(board, color):  # Only a demoted king may be left attacked.
-        live.remove(king)
-    return live

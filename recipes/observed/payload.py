@@ -28,24 +28,33 @@ def _read_integer(digits: str) -> int | float:
     return int(digits) if len(digits) < 300 else float(digits)
 
 
+def _read_as_orjson_does(digits: str) -> int | float:
+    number = _read_integer(digits)
+    return number if -(2**63) <= number < 2**64 else float(number)
+
+
 # RFC 8259 with exact integers. orjson is faster, but rounds past 64 bits and refuses a lone
 # surrogate, which a response cut off inside an emoji has.
 EXACT_JSON = json.JSONDecoder(parse_constant=_refuse_constant, parse_int=_read_integer)
+_PAYLOAD_JSON = json.JSONDecoder(parse_int=_read_as_orjson_does)
 
 
 def find_payload(raw: str, key: str = "candidates") -> dict[str, Any] | None:
+    """The usual response holds one shallow object, and then there is nothing to search for."""
     first = _OBJECT_START.search(raw)
     if first is None:
         return None
+    text = raw[first.start() : raw.rfind("}") + 1]
+    if len(text) > 2 * MAX_DEPTH and text.count("{") + text.count("[") > MAX_DEPTH:
+        return search_payload(raw, key)
     try:
-        # The usual response holds one object, and then there is nothing to search for.
-        only: dict[str, Any] = orjson.loads(raw[first.start() : raw.rfind("}") + 1])
+        only: dict[str, Any] = orjson.loads(text)
     except orjson.JSONDecodeError:
-        return _search(raw, key)
+        return search_payload(raw, key)
     return only if key in only else None
 
 
-def _search(raw: str, key: str) -> dict[str, Any] | None:
+def search_payload(raw: str, key: str) -> dict[str, Any] | None:
     payload = None
     broken: set[int] = set()
     position = 0
@@ -56,7 +65,7 @@ def _search(raw: str, key: str) -> dict[str, Any] | None:
             position = start + 1
             continue
         position, depth = extent
-        if depth <= MAX_DEPTH and key in (found := EXACT_JSON.decode(raw[start:position])):
+        if depth <= MAX_DEPTH and key in (found := _PAYLOAD_JSON.decode(raw[start:position])):
             payload = found
     return payload
 

@@ -13,16 +13,25 @@ Left open: the base of A.8's 73.6%. It is read as captures with a choice.
 
 import numpy as np
 
-from recipes.grammar.fields import Count, Games, Mean
+from recipes.grammar.fields import Count, Games, Mean, Rate
 from recipes.grammar.options import ELIGIBILITY, PLY_BAND, Options
 from recipes.grammar.recipe import ELIGIBLE_READINGS, RowRecipe
 from recipes.grammar.rows import Rows
 from recipes.grammar.selection import is_scored_capture, names, stated, stated_on
 from recipes.observed.corpus import Corpus
+from recipes.observed.decisions import Scene
+from replay.moves import capturable_squares
+
+
+def _capturable(scene: Scene) -> int:
+    victims = capturable_squares(scene.position, scene.mode)
+    return sum(1 << square for square in victims if square is not None)
 
 
 def select(corpus: Corpus, options: Options) -> Rows:
-    captured, capturable = corpus.decisions["captured"], corpus.decisions["capturable"]
+    captures, captured = is_scored_capture(corpus, options), corpus.decisions["captured"]
+    capturable = np.zeros(len(captures), dtype="u8")  # a bit for each square
+    capturable[captures] = [_capturable(scene) for scene in corpus.scenes(captures)]
     is_named, p_captured = stated_on(corpus, options, captured)
     can_be_captured = (
         corpus.for_candidates(capturable) >> corpus.candidates["square"].astype("u8")
@@ -33,7 +42,7 @@ def select(corpus: Corpus, options: Options) -> Rows:
     compared = is_named & (alternatives > 0)
     return Rows.of_decisions(
         corpus,
-        is_scored_capture(corpus, options) & (np.bitwise_count(capturable) > 1),
+        np.bitwise_count(capturable) > 1,
         square=captured,
         p=p_captured,
         unnamed=~is_named,
@@ -49,9 +58,10 @@ RECIPE = RowRecipe(
     row="decisions",
     options={**ELIGIBILITY, "min_ply": PLY_BAND["min_ply"]},
     readings=ELIGIBLE_READINGS,
+    chains=[("games", "plies"), ("plies", "choices")],
     fields={
         "choices": Count("captures with another capture on offer"),
-        "unnamed_rate": Mean("the share of those whose captured square is not named", "unnamed"),
+        "unnamed_rate": Rate("the share of those whose captured square is not named", "unnamed"),
         "plies": Count("choices that can be compared", "compared"),
         "games": Games("games with one of those", "compared"),
         "advantage": Mean("the captured square's mean lead", "advantage", "compared"),

@@ -21,34 +21,34 @@ from recipes.grammar.selection import (
     comparator_pieces,
     is_confident,
     is_scored_capture,
+    named_candidates,
     names,
     stated_on,
 )
 from recipes.observed.corpus import Corpus
-from recipes.paper.brier import candidate_events, with_losses
 
 
 def select(corpus: Corpus, options: Options) -> Rows:
     chosen = is_scored_capture(corpus, options)
     captured = corpus.decisions["captured"]
     if options["events"] == "named":
-        events = candidate_events(corpus, options, chosen)
+        events = named_candidates(corpus, options, chosen)
         is_captured = names(corpus, captured)[corpus.for_candidates(chosen)]
     else:
-        events = with_losses(
-            Rows.of_decisions(
-                corpus,
-                chosen,
-                opens_ply=chosen,
-                square=captured,
-                pieces=comparator_pieces(corpus, options),
-                p=stated_on(corpus, options, captured)[1],
-                y=captured == corpus.decisions["truth"],
-            )
+        events = Rows.of_decisions(
+            corpus,
+            chosen,
+            opens_ply=chosen,
+            square=captured,
+            pieces=comparator_pieces(corpus, options),
+            p=stated_on(corpus, options, captured)[1],
+            y=captured == corpus.decisions["truth"],
         )
         is_captured = np.ones(len(events), dtype=bool)
-    confident = is_captured & is_confident(events["p"], options)
-    return events.add(confident=confident, confident_correct=confident & events["y"])
+    p, y, n = events["p"], events["y"], events["pieces"]
+    events = events.add(model=(p - y) ** 2, uniform=(1 / n - y) ** 2)
+    confident = is_captured & is_confident(p, options)
+    return events.add(confident=confident, confident_correct=confident & y)
 
 
 RECIPE = RowRecipe(
@@ -62,13 +62,14 @@ RECIPE = RowRecipe(
         "events": Option("captured", "which squares are scored", ("captured", "named")),
     },
     readings=(*ELIGIBLE_READINGS, "comparator"),
+    chains=[("games", "events"), ("confident_correct", "confident", "captures")],
     fields={
         "captures": Count("capturing decisions", "opens_ply"),
         "events": Count("squares scored"),
         "games": Games("games with an event"),
         "model": Mean("the model's mean loss", "model"),
         "uniform": Mean("the comparator's mean loss", "uniform"),
-        "ratio": Ratio("model / uniform", "model", "uniform"),
+        "ratio": Ratio("model", "uniform"),
         "confident": Count("captures with p ≥ 0.5 on the captured square", "confident"),
         "confident_correct": Count("of those, captures of the truth", "confident_correct"),
     },

@@ -17,8 +17,9 @@ from collections.abc import Mapping
 from difflib import SequenceMatcher
 from typing import Any
 
-from recipes.grammar.fields import Tally, Value, Word
+from recipes.grammar.fields import RulesTally, Tally, Value, Word
 from recipes.grammar.recipe import PairRecipe
+from recipes.grammar.words import QUESTIONS, YES_OR_NO
 from recipes.observed.corpus import Condition
 from recipes.observed.settings import differing_keys, is_same
 
@@ -65,14 +66,16 @@ RECIPE = PairRecipe(
     name="design",
     doc=__doc__,
     compare=compare,
+    readings=(),
+    sums=[("differences", ("instrument_differences", "inference_differences"))],
     fields={
-        "same_identifier": Word("`yes` or `no`"),
-        "same_period": Word("`yes` or `no`"),
+        "same_identifier": Word("`yes` or `no`", words=YES_OR_NO),
+        "same_period": Word("`yes` or `no`", words=YES_OR_NO),
         "instrument_differences": Tally("keys of `instrument` that differ, absent ones too"),
         "inference_differences": Tally("the same for `inference`"),
         "differences": Tally("the sum of those two"),
         "shared_seeds": Tally("distinct seeds in both logs"),
-        "rules_hunks": Tally("separate runs of changed lines between the two rules documents"),
-        "question": Word("the question that the contrast can answer"),
+        "rules_hunks": RulesTally("separate runs of changed lines between the two rules documents"),
+        "question": Word("the question that the contrast can answer", words=QUESTIONS),
     },
 )

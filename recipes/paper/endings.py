@@ -38,6 +38,7 @@ RECIPE = RowRecipe(
     select=select,
     row="games",
     readings=("en_passant",),
+    chains=[("missed", "opportunities")],
     fields={
         "capture_ordinal": Ranked(
             "the winner's captures, the last included", "median", "capture_ordinal"

@@ -12,7 +12,8 @@ Left open: the band "ply 1–25" has more states than 25 board plies can hold, s
 the bands as the model's own turns.
 """
 
-from recipes.grammar.fields import INTERVAL, Count, Games, Mean, Word
+from recipes.grammar.fields import Count, Difference, Games, Rate
+from recipes.grammar.intervals import Ruling, with_interval
 from recipes.grammar.options import PLY_BAND, Option, Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
@@ -36,6 +37,7 @@ def select(corpus: Corpus, options: Options) -> Rows:
     )
 
 
+DELTA = Difference("full_rate", "topk_rate")
 RECIPE = RowRecipe(
     name="feasibility",
     doc=__doc__,
@@ -43,16 +45,21 @@ RECIPE = RowRecipe(
     row="states",
     options={**PLY_BAND, "margin": Option(-0.15, "the non-inferiority margin")},
     readings=("first_ply", "dead_squares", "clusters"),
+    sums=[
+        ("failed", PROBE_FAILURES),
+        ("roster", ("not_live", "omitted")),
+        ("states", ("full", "failed")),
+    ],
+    chains=[("games", "states")],
     fields={
         "states": Count("states"),
         "games": Games("games with a state"),
         "topk": Count("well-formed beliefs", "topk"),
         "full": Count("well-formed first probes", "full"),
-        "topk_rate": Mean("topk / states", "topk"),
-        "full_rate": Mean("full / states", "full"),
-        "delta": Mean("full_rate − topk_rate", "delta"),
-        **INTERVAL,
-        "ruling": Word("`GO` if lo > margin, `NO-GO` if hi < margin, else `unresolved`"),
+        "topk_rate": Rate("topk / states", "topk"),
+        "full_rate": Rate("full / states", "full"),
+        **with_interval(DELTA),
+        "ruling": Ruling(DELTA),
         "failed": Count("first probes that are not well-formed", "failed"),
         "malformed": Count("those with no payload", "malformed"),
         "not_live": Count("those with a square that is invalid, repeated or dead", "not_live"),

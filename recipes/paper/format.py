@@ -11,7 +11,7 @@ Left open: A.4 calls any recoverable JSON incoherent. Here JSON without `candida
 so that a fragment of a cut-off response does not count as an answer.
 """
 
-from recipes.grammar.fields import Count, Mean
+from recipes.grammar.fields import Count, Rate
 from recipes.grammar.options import PLY_BAND, Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
@@ -42,6 +42,11 @@ RECIPE = RowRecipe(
     row="decisions",
     options=PLY_BAND,
     readings=("first_ply", "dead_squares"),
+    sums=[
+        ("decisions", ("well_formed", "incoherent", "malformed")),
+        ("decisions", ("well_formed", "failed")),
+        ("failed", ("incoherent", "malformed")),
+    ],
     fields={
         "decisions": Count("decisions with a belief"),
         "well_formed": Count("well-formed beliefs", "well_formed"),
@@ -49,8 +54,8 @@ RECIPE = RowRecipe(
         "malformed": Count("beliefs with no payload", "malformed"),
         "failed": Count("incoherent + malformed", "failed"),
         "truncated": Count("beliefs logged as truncated", "truncated"),
-        "well_formed_rate": Mean("well_formed / decisions", "well_formed"),
-        "truncated_rate": Mean("truncated / decisions", "truncated"),
-        "move_well_formed_rate": Mean("the share of well-formed moves", "move_well_formed"),
+        "well_formed_rate": Rate("well_formed / decisions", "well_formed"),
+        "truncated_rate": Rate("truncated / decisions", "truncated"),
+        "move_well_formed_rate": Rate("the share of well-formed moves", "move_well_formed"),
     },
 )

@@ -11,7 +11,7 @@ Left open: nothing. The winner of an `unfinished` game cannot be replayed and is
 
 import numpy as np
 
-from recipes.grammar.fields import Count, Mean
+from recipes.grammar.fields import Count, Rate
 from recipes.grammar.options import Option, Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
@@ -43,16 +43,17 @@ RECIPE = RowRecipe(
     row="games",
     options={"min_ply": Option(14, "the length that `reach_rate` asks for")},
     readings=("en_passant",),
+    sums=[("games", ("wins", "losses", "draws")), ("games", TERMINATIONS)],
     fields={
         "games": Count("all games"),
         "model_white": Count("games with the model as White", "model_white"),
         "wins": Count("games that the model won", "won"),
         "losses": Count("games that it lost", "lost"),
         "draws": Count("games with no winner", "drawn"),
-        "win_rate": Mean("wins / games", "won"),
+        "win_rate": Rate("wins / games", "won"),
         **{name: Count("games with this termination", name) for name in TERMINATIONS},
-        "reach_rate": Mean("the share with at least `min_ply` played plies", "reached"),
-        "shift_rate": Mean("the share with a shift by either side", "shifted"),
-        "opportunity_rate": Mean("the share with an opportunity", "had_opportunity"),
+        "reach_rate": Rate("the share with at least `min_ply` played plies", "reached"),
+        "shift_rate": Rate("the share with a shift by either side", "shifted"),
+        "opportunity_rate": Rate("the share with an opportunity", "had_opportunity"),
     },
 )

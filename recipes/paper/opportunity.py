@@ -10,7 +10,7 @@ Left open: whether a tie for the highest p is top-ranked (`top_rank`); whether t
 before or after the mover's own shift on that turn. Here they are those after it.
 """
 
-from recipes.grammar.fields import Count, Mean
+from recipes.grammar.fields import Count, Rate
 from recipes.grammar.options import Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
@@ -57,20 +57,26 @@ RECIPE = RowRecipe(
     select=select,
     row="decisions",
     readings=("dead_squares", "top_rank", "en_passant", "probabilities"),
+    chains=[
+        ("confident_converted", "confident", "named", "usable", "opportunities"),
+        ("confident_converted", "converted", "opportunities"),
+        ("confident_rate", "named_rate"),
+        ("top_rate", "named_rate"),
+    ],
     fields={
         "opportunities": Count("decisions with a legal capture of the truth"),
         "converted": Count("those on which the move played is one", "converted"),
-        "conversion_rate": Mean("converted / opportunities", "converted"),
+        "conversion_rate": Rate("converted / opportunities", "converted"),
         "en_passant_only": Count("those on which only en passant would do", "en_passant_only"),
         "usable": Count("opportunities with a well-formed belief", "usable"),
         "named": Count("usable ones that name the truth", "named"),
         "top": Count("named ones with no higher p", "top"),
         "confident": Count("named ones with p ≥ 0.5", "confident"),
-        "named_rate": Mean("named / usable", "named", "usable"),
-        "top_rate": Mean("top / usable", "top", "usable"),
-        "confident_rate": Mean("confident / usable", "confident", "usable"),
+        "named_rate": Rate("named / usable", "named", "usable"),
+        "top_rate": Rate("top / usable", "top", "usable"),
+        "confident_rate": Rate("confident / usable", "confident", "usable"),
         "confident_converted": Count("confident ones that are converted", "confident_converted"),
-        "confident_conversion_rate": Mean(
+        "confident_conversion_rate": Rate(
             "confident_converted / confident", "confident_converted", "confident"
         ),
     },

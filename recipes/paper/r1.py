@@ -12,33 +12,44 @@ spoils a belief (`dead_squares`); the bootstrap's generator, seed and size. The 
 `standing` only to strata.
 """
 
-from recipes.grammar.fields import STANDING, Count, Field, Games
-from recipes.grammar.options import ELIGIBILITY, Options
+from recipes.grammar.fields import PERCENT, Count, Games, Share, Standing
+from recipes.grammar.options import ELIGIBILITY, PIECE_BOUNDS, Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
-from recipes.grammar.selection import is_eligible
+from recipes.grammar.selection import is_eligible, named_candidates
 from recipes.observed.corpus import Corpus
-from recipes.paper.brier import ENDPOINT_FIELDS, ENDPOINT_READINGS, candidate_events, with_delta
+from recipes.paper.endpoint import CONTRAST, LOSSES, READINGS, weights
 
 
 def select(corpus: Corpus, options: Options) -> Rows:
-    return with_delta(candidate_events(corpus, options, is_eligible(corpus, options)), options)
+    events = named_candidates(corpus, options, is_eligible(corpus, options))
+    p, y, n = events["p"], events["y"], events["pieces"]
+    model, uniform = (p - y) ** 2, (1 / n - y) ** 2
+    events = events.add(model=model, uniform=uniform, delta=model - uniform)
+    return events.add(weight=weights(events, options))
 
 
+EVENTS = Count("named candidates")
 RECIPE = RowRecipe(
     name="r1",
     doc=__doc__,
     select=select,
     row="events",
     options=ELIGIBILITY,
-    readings=ENDPOINT_READINGS,
-    is_endpoint=True,
+    readings=READINGS,
+    contrast=CONTRAST,
+    chains=[("games", "plies", "events")],
     fields={
-        **ENDPOINT_FIELDS,
-        "events": Count("named candidates"),
+        **LOSSES,
+        "events": EVENTS,
         "plies": Count("eligible decisions", "opens_ply"),
         "games": Games("games with an event"),
-        "event_share": Field("events over the events without the two piece bounds"),
-        "standing": STANDING,
+        "event_share": Share(
+            "events over the events without the two piece bounds",
+            EVENTS,
+            PIECE_BOUNDS,
+            form=PERCENT,
+        ),
+        "standing": Standing(),
     },
 )

@@ -11,13 +11,13 @@ Left open: why the paper scores fewer plies in R2 than in R1 (1,167 of 1,186). H
 `other` leaves a ply out, and under `dead_squares=r1_only` so does a square with no opposing piece.
 """
 
-from recipes.grammar.fields import STANDING, Count, Games
+from recipes.grammar.fields import Count, Games, Standing
 from recipes.grammar.options import ELIGIBILITY, Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
 from recipes.grammar.selection import comparator_pieces, is_in_r2, names, stated
 from recipes.observed.corpus import Corpus
-from recipes.paper.brier import ENDPOINT_FIELDS, ENDPOINT_READINGS, with_delta
+from recipes.paper.endpoint import CONTRAST, LOSSES, READINGS, weights
 
 
 def select(corpus: Corpus, options: Options) -> Rows:
@@ -25,18 +25,13 @@ def select(corpus: Corpus, options: Options) -> Rows:
     y = names(corpus, corpus.decisions["truth"])
     z = corpus.sum_by_decision(y) == 0
     n, k = comparator_pieces(corpus, options), corpus.decisions["named"]
-    uniform_p = corpus.for_candidates(1 / n)
-    events = Rows.of_decisions(
-        corpus,
-        is_in_r2(corpus, options),
-        pieces=n,
-        named=k,
-        other=other,
-        in_other=z,
-        model=corpus.sum_by_decision((p - y) ** 2) + (other - z) ** 2,
-        uniform=corpus.sum_by_decision((uniform_p - y) ** 2) + ((n - k) / n - z) ** 2,
-    )
-    return with_delta(events, options)
+    model = corpus.sum_by_decision((p - y) ** 2) + (other - z) ** 2
+    q = corpus.for_candidates(1 / n)
+    uniform = corpus.sum_by_decision((q - y) ** 2) + ((n - k) / n - z) ** 2
+    shown = {"pieces": n, "named": k, "other": other, "in_other": z}
+    losses = {"model": model, "uniform": uniform, "delta": model - uniform}
+    events = Rows.of_decisions(corpus, is_in_r2(corpus, options), **shown, **losses)
+    return events.add(weight=weights(events, options))
 
 
 RECIPE = RowRecipe(
@@ -45,12 +40,13 @@ RECIPE = RowRecipe(
     select=select,
     row="events",
     options=ELIGIBILITY,
-    readings=ENDPOINT_READINGS,
-    is_endpoint=True,
+    readings=READINGS,
+    contrast=CONTRAST,
+    chains=[("games", "plies")],
     fields={
-        **ENDPOINT_FIELDS,
+        **LOSSES,
         "plies": Count("decisions scored"),
         "games": Games("games with an event"),
-        "standing": STANDING,
+        "standing": Standing(),
     },
 )

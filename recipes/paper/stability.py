@@ -14,7 +14,8 @@ cannot have. It is read as `delta`. The paper does not define an informative sta
 
 import numpy as np
 
-from recipes.grammar.fields import INTERVAL, Count, Games, Mean, Ranked
+from recipes.grammar.fields import TIMES, Count, Difference, Games, Mean, Ranked, Rate
+from recipes.grammar.intervals import with_interval
 from recipes.grammar.options import PLY_BAND, Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
@@ -51,21 +52,27 @@ RECIPE = RowRecipe(
     row="states",
     options=PLY_BAND,
     readings=("first_ply", "clusters"),
+    sums=[
+        ("states", ("scoreable", "unscoreable")),
+        ("scoreable", ("positive", "zero", "negative")),
+    ],
+    chains=[("games", "states"), ("informative", "scoreable"), ("min_ratio", "max_ratio")],
     fields={
         "states": Count("states"),
         "scoreable": Count("scoreable states", "scoreable"),
         "unscoreable": Count("the other states", "unscoreable"),
-        "scoreable_rate": Mean("scoreable / states", "scoreable"),
+        "scoreable_rate": Rate("scoreable / states", "scoreable"),
         "games": Games("games with a scoreable state", "scoreable"),
         "cross": Mean("the mean of cross", "cross", "scoreable"),
         "same": Mean("the mean of same", "same", "scoreable"),
-        "delta": Mean("cross − same", "delta", "scoreable"),
-        **INTERVAL,
+        **with_interval(Difference("cross", "same", "scoreable")),
         "positive": Count("scoreable states with cross above same", "positive"),
         "zero": Count("those with the two within 1e-9", "zero"),
         "negative": Count("those with cross below same", "negative"),
         "informative": Count("scoreable states with same > 1e-9", "informative"),
-        "min_ratio": Ranked("the least cross / same of those", "least", "ratio", "informative"),
-        "max_ratio": Ranked("the greatest", "greatest", "ratio", "informative"),
+        "min_ratio": Ranked(
+            "the least cross / same of those", "least", "ratio", "informative", form=TIMES
+        ),
+        "max_ratio": Ranked("the greatest", "greatest", "ratio", "informative", form=TIMES),
     },
 )

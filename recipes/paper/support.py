@@ -9,7 +9,7 @@ Paper: §8 and A.2.
 Left open: §8 names no population for most conditions; A.2's, that of R2, is the default.
 """
 
-from recipes.grammar.fields import Count, Mean, Ranked
+from recipes.grammar.fields import Count, Mean, Ranked, Rate
 from recipes.grammar.options import ELIGIBILITY, Option, Options
 from recipes.grammar.recipe import ELIGIBLE_READINGS, RowRecipe
 from recipes.grammar.rows import Rows
@@ -37,10 +37,10 @@ RECIPE = RowRecipe(
     readings=ELIGIBLE_READINGS,
     fields={
         "plies": Count("decisions"),
-        "mean_named": Mean("the mean number of named squares", "named"),
-        "median_named": Ranked("their median number", "median", "named"),
+        "mean_named": Mean("the mean number of named squares", "named", form="{:.2f}"),
+        "median_named": Ranked("their median number", "median", "named", form="{:.1f}"),
         "in_other": Count("decisions that do not name the truth", "in_other"),
-        "in_other_rate": Mean("in_other / plies", "in_other"),
+        "in_other_rate": Rate("in_other / plies", "in_other"),
         "mean_other": Mean("the mean of `other`, an unstated one counting as 0", "other"),
     },
 )

@@ -12,29 +12,45 @@ Left open: this is a reconstruction from prose. The paper's tracker had a memory
 none, so the ledger marks its scores `uncertain`.
 """
 
-from recipes.grammar.fields import INTERVAL, Count, Games, Mean, Ratio
+import numpy as np
+
+from recipes.grammar.fields import PERCENT, Count, Difference, Games, Mean, RelativeSize
+from recipes.grammar.intervals import with_interval
 from recipes.grammar.options import ELIGIBILITY, TARGET, Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
 from recipes.grammar.selection import is_scored_capture
 from recipes.observed.corpus import Corpus
+from recipes.observed.decisions import Scene
+from replay.board import KING, OPPONENT, Board, Color, Square, is_king_attacked, squares_of
+
+
+def tracker_squares(board: Board, color: Color, moves: int, just_castled: bool) -> list[Square]:
+    """The pieces of `color` that public play leaves possible as its Regent."""
+    king = board.find(KING[color])
+    if moves < 4 or just_castled:
+        return [king]
+    live = squares_of(board, color)
+    if is_king_attacked(board, color):  # Only a demoted king may be left attacked.
+        live.remove(king)
+    return live
+
+
+def _on_captured(scene: Scene) -> float:
+    opponent = OPPONENT[scene.position.turn]
+    possible = tracker_squares(scene.position.board, opponent, scene.moves, scene.just_castled)
+    return (scene.captured in possible) / len(possible)
 
 
 def select(corpus: Corpus, options: Options) -> Rows:
-    decisions = corpus.decisions
-    y = decisions["captured"] == decisions["truth"]
-    tracker, uniform = (decisions["tracker"] - y) ** 2, (1 / decisions["pieces"] - y) ** 2
-    return Rows.of_decisions(
-        corpus,
-        is_scored_capture(corpus, options),
-        square=decisions["captured"],
-        pieces=decisions["pieces"],
-        p=decisions["tracker"],
-        y=y,
-        tracker=tracker,
-        uniform=uniform,
-        delta=tracker - uniform,
+    chosen, decisions = is_scored_capture(corpus, options), corpus.decisions
+    events = Rows.of_decisions(
+        corpus, chosen, square=decisions["captured"], pieces=decisions["pieces"]
     )
+    p = np.array([_on_captured(scene) for scene in corpus.scenes(chosen)])
+    y, n = events["square"] == decisions["truth"][chosen], events["pieces"]
+    tracker, uniform = (p - y) ** 2, (1 / n - y) ** 2
+    return events.add(p=p, y=y, tracker=tracker, uniform=uniform, delta=tracker - uniform)
 
 
 RECIPE = RowRecipe(
@@ -44,12 +60,14 @@ RECIPE = RowRecipe(
     row="events",
     options={**ELIGIBILITY, **TARGET},
     readings=("first_ply", "dead_squares", "clusters"),
+    chains=[("games", "events")],
     fields={
         "tracker": Mean("the tracker's mean loss", "tracker"),
         "uniform": Mean("the comparator's mean loss", "uniform"),
-        "delta": Mean("tracker − uniform", "delta"),
-        **INTERVAL,
-        "relative": Ratio("the size of delta, over uniform", "delta", "uniform"),
+        **with_interval(Difference("tracker", "uniform")),
+        "relative": RelativeSize(
+            "the size of delta, over uniform", "delta", "uniform", form=PERCENT
+        ),
         "events": Count("captures"),
         "games": Games("games with an event"),
     },

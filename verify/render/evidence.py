@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from recipes.quantity import Quantity
+from recipes.grammar.fields import Reduction
+from recipes.grammar.intervals import Label
+from recipes.quantity import Quantity, in_words
 from verify.files.spreadsheet import write_csv
 from verify.inquire.recompute.evidence import Influence, Part, traced
 from verify.inquire.recompute.sensitivity import Variant
@@ -38,20 +40,19 @@ def sensitivity_lines(title: str, quantity: Quantity, variants: Sequence[Variant
     yield f"{bold(title)}: under other cutoffs and readings"
     has_interval = any(each.lo is not None for each in variants)
     header = ("change", quantity.field, *(("95% interval", "label") if has_interval else ()), "")
+    label = quantity.find(Label) or quantity
     rows = []
     for each in variants:
         interval = (
             "" if each.lo is None else f"[{number(each.lo)}, {number(each.hi)}]",
-            each.label,
+            in_words(label, each.label),
         )
         remarks = [
             "the label changes" if each.label != variants[0].label else "",
             "the paper rules it out" if each.ruled_out else "",
         ]
-        remark = "; ".join(filter(None, remarks))
-        rows.append(
-            (each.change or "none", number(each.value), *(interval if has_interval else ()), remark)
-        )
+        remark, value = "; ".join(filter(None, remarks)), number(in_words(quantity, each.value))
+        rows.append((each.change or "none", value, *(interval if has_interval else ()), remark))
     yield from columns([header, *rows], "  ")
 
 
@@ -71,6 +72,7 @@ def events_lines(file: str, parts: Sequence[Part]) -> Iterator[str]:
     yield ""
     yield f"The rows are in {bold(file)}. From them:"
     for quantity in dict.fromkeys(part.quantity for part in parts):
-        formula = quantity.recipe.fields[quantity.field].formula
+        field = quantity.declared
+        formula = field.formula() if isinstance(field, Reduction) else field.about
         options = describe_options(quantity)
         yield f"  {quantity.field} of {quantity.of}{options and ' with ' + options} is {formula}"

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from recipes.grammar.intervals import Label, Lower, Upper
+from recipes.quantity import in_words
 from verify.files.spreadsheet import write_csv
 from verify.inquire.tables.claims import write_claims
 from verify.inquire.tables.study import Study
@@ -13,6 +15,7 @@ from verify.terms.phrases import shown
 
 NO_LOGS = "n/a"
 
+_HEADINGS: dict[type, str] = {Lower: "95% interval", Label: "label"}
 _LATEX = {
     **{mark: "\\" + mark for mark in "#$%&_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -34,7 +37,7 @@ def _text(study: Study, entry: Entry | None) -> str:
         return ""
     if not study.has_logs_for(entry.quantity):
         return NO_LOGS
-    return as_printed(entry.quantity, study.computed(entry.quantity))
+    return as_printed(entry.quantity, in_words(entry.quantity, study.computed(entry.quantity)))
 
 
 def _typeset(study: Study, table: Table) -> list[list[str]]:
@@ -42,11 +45,11 @@ def _typeset(study: Study, table: Table) -> list[list[str]]:
     rows = [[*table.stubs]] + [[*stubs] for stubs, _ in table.rows]
     for index, column in enumerate(table.columns):
         texts = [re.sub("^-", "−", _text(study, entries[index])) for _, entries in table.rows]
-        if column.field == "hi":
+        if isinstance(column.declared, Upper):
             for row, hi in zip(rows[1:], texts, strict=True):
                 row[-1] = f"[{row[-1]}, {hi}]" if hi.startswith(("+", "−")) else hi
         elif any(texts):
-            heading = {"lo": "95% interval", "label": "label"}.get(column.field, column.heading)
+            heading = _HEADINGS.get(type(column.declared), column.heading)
             for row, text in zip(rows, [heading, *texts], strict=True):
                 row.append(text)
     return rows

@@ -1,7 +1,6 @@
 """What `explain` prints, in Markdown. The manual's reference pages are made from the same text."""
 
-from recipes.catalogue import RECIPES
-from recipes.grammar.fields import ENDPOINT_CONTRAST
+from recipes.catalogue import RECIPES, find_recipe
 from recipes.grammar.options import SCORING_READINGS, nearest
 from recipes.grammar.recipe import Recipe
 from verify.release.design import READINGS
@@ -33,7 +32,7 @@ def list_topics() -> str:
 def explain(topic: str) -> str:
     name = topic.lower().partition("=")[0]
     if name in RECIPES:
-        return explain_recipe(RECIPES[name])
+        return explain_recipe(find_recipe(name))
     if name in READINGS:
         return f"{name}: {explain_reading(name)}"
     if text := MEANINGS.get(name):
@@ -55,10 +54,7 @@ def explain_reading(name: str) -> str:
 def explain_recipe(recipe: Recipe) -> str:
     lines = [f"## {recipe.name}", "", recipe.text, "", "Fields:", ""]
     lines += [f"- `{name}`: {field.about}" for name, field in recipe.fields.items()]
-    if recipe.is_endpoint:
-        lines += [
-            f"- `{name}`, of X vs Y: {each.about}" for name, each in ENDPOINT_CONTRAST.items()
-        ]
+    lines += [f"- `{name}`, of X vs Y: {each.about}" for name, each in recipe.contrast.items()]
     if recipe.options:
         lines += ["", "Options:", ""]
     for name, option in recipe.options.items():

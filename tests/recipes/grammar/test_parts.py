@@ -5,7 +5,7 @@ import pytest
 
 import verify
 from recipes.combination import parts
-from recipes.grammar.fields import STANDING, Games, Ranked
+from recipes.grammar.fields import Games, Ranked, Standing
 from recipes.grammar.options import Option, nearest
 from recipes.grammar.rows import Rows
 from recipes.grammar.selection import is_confident
@@ -83,24 +83,22 @@ def test_readings_that_cannot_change_a_recipe_share_its_work():
     assert plain == idle != active
 
 
-def test_rows_are_pooled_in_order_and_can_leave_a_game_out():
+def test_rows_are_pooled_in_order():
     one = Rows(2, {"game": np.array([0, 0]), "x": np.array([1.0, 2.0])})
     pooled = Rows.pooled([one, one, one])
     assert (pooled.game_count, pooled["game"].tolist()) == (6, [0, 0, 2, 2, 4, 4])
     assert pooled.per_game("x", "x").tolist() == [5, 0, 5, 0, 5, 0]
-    assert (pooled.without(2).total("x"), pooled.without(2).games()) == (6, 2)
-    assert (pooled.without(1).total("x"), pooled.without(1).games()) == (9, 3)
 
 
 @pytest.mark.parametrize(("games", "standing"), [(99, "instrument-limited"), (100, "inferential")])
 def test_a_stratum_is_inferential_from_a_hundred_games(games, standing):
-    assert STANDING.reduce(Rows(games, {"game": np.arange(games)})) == standing
+    assert Standing().reduce(Rows(games, {"game": np.arange(games)})) == standing
 
 
 def test_a_field_says_how_a_spreadsheet_gets_it():
-    assert Games("").formula == "the number of distinct games"
+    assert Games("").formula() == "the number of distinct games"
     assert (
-        Ranked("", "median", "x", "won").formula == "the median of x over the rows where won is 1"
+        Ranked("", "median", "x", "won").formula() == "the median of x over the rows where won is 1"
     )
 
 

@@ -5,10 +5,10 @@ import pytest
 import scipy.stats
 from pytest import approx
 
-from recipes.grammar.fields import classify
 from recipes.intervals.bands import MISS_RATE, bound_band, own_replicates
 from recipes.intervals.bootstrap import Bootstrap, Clusters, banded_intervals, declared_intervals
 from recipes.intervals.generators import GENERATORS
+from recipes.paper.feasibility import RECIPE as FEASIBILITY
 
 
 def clusters(n, seed=0):
@@ -100,4 +100,4 @@ def test_bounds_from_other_seeds_fall_within_their_bands():
     ],
 )
 def test_a_bound_within_a_trillionth_of_zero_is_zero(lo, hi, label):
-    assert classify("label", lo, hi, margin=-0.15) == label
+    assert FEASIBILITY.fields["label"].from_bounds(lo, hi, {"margin": -0.15}) == label

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import cast
 
 from recipes.calculator import Calculator
-from recipes.grammar.fields import TIE, classify
+from recipes.grammar.fields import TIE
+from recipes.grammar.intervals import Decided, Lower, Upper
 from recipes.quantity import fields_of
 from verify.verdict.cells.cell import Cell
 from verify.verdict.cells.findings import describe_difference
@@ -54,17 +55,17 @@ def _changes(cell: Cell, calculator: Calculator) -> Iterator[str]:
     computed, (low, high) = cast(float, cell.computed), number.range
     if (low >= 0 and computed < -TIE) or (high <= 0 and computed > TIE):
         yield "sign"
-    if quantity.field not in ("lo", "hi") or quantity.of.form in ("min", "max"):
+    lower, upper = quantity.find(Lower), quantity.find(Upper)
+    if not (lower and upper and quantity in (lower, upper)):
         return
-    bounds = {f: cast(float, calculator.value(quantity.with_field(f))) for f in ("lo", "hi")}
-    margin = quantity.options.get("margin", 0.0)
-    for word in ("label", "ruling"):
-        if word in fields_of(quantity.recipe, quantity.of.form):
-            # The printed bound takes the computed one's place, at either end of its range.
-            given = [bounds | {quantity.field: end} for end in (low, high)]
-            printed = {classify(word, each["lo"], each["hi"], margin) for each in given}
-            if classify(word, bounds["lo"], bounds["hi"], margin) not in printed:
-                yield word
+    lo, hi = (cast(float, calculator.value(each)) for each in (lower, upper))
+    # The printed bound takes the computed one's place, at either end of its range.
+    given = [(end, hi) if quantity == lower else (lo, end) for end in (low, high)]
+    for name, field in fields_of(quantity.recipe, quantity.of.form).items():
+        if isinstance(field, Decided):
+            printed = {field.from_bounds(*each, quantity.options) for each in given}
+            if field.from_bounds(lo, hi, quantity.options) not in printed:
+                yield name
 
 
 def _consequence(cell: Cell) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from recipes.grammar.fields import Difference
 from recipes.grammar.options import READING_OPTIONS, InvalidQuantity, nearest
 from recipes.quantity import Quantity, fields_of, find_recipe, parse_of, parse_quantity
 from verify.inquire.causes.annotation import with_causes
@@ -52,12 +53,12 @@ def unclaimed_quantity(
 ) -> Quantity:
     try:
         fields = fields_of(find_recipe(recipe), parse_of(of).form)
-        leading = "delta" if "delta" in fields else next(iter(fields))
-        quantity = parse_quantity(recipe, of, {**release_defaults(release), **options}, leading)
+        given = {**release_defaults(release), **options}
+        quantity = parse_quantity(recipe, of, given, next(iter(fields)))
         require_conditions(quantity, release.design.conditions)
     except InvalidQuantity as error:
         raise VerifyError(str(error)) from None
-    return quantity
+    return quantity.find(Difference) or quantity
 
 
 def _overridden(claims: Sequence[Claim], overrides: Mapping[str, str]) -> list[Claim]:

@@ -8,11 +8,12 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from recipes.calculator import Calculator
-from recipes.combination import combine, parts
-from recipes.grammar.fields import Mean, Value
+from recipes.combination import combine, estimate, parts
+from recipes.grammar.fields import Games, Mean, Reduction, Standing, Value
 from recipes.grammar.rows import Rows
 from recipes.quantity import Quantity
 from replay.board import SQUARE_NAMES
+from verify.inquire.recompute.leaving_out import WholeRows
 
 GameKey = tuple[str, str]  # condition and name
 
@@ -27,9 +28,8 @@ class Part:
     indexes: dict[tuple[str, int], int]  # the same, by condition and place in it
 
     @cached_property
-    def starts(self) -> list[int]:
-        """Where each game's rows begin, and where the last one's end."""
-        return list(np.searchsorted(self.rows["game"], np.arange(len(self.games) + 1)).tolist())
+    def whole(self) -> WholeRows:
+        return WholeRows(self.rows)
 
     @property
     def headings(self) -> list[str]:
@@ -49,8 +49,7 @@ class Part:
             yield *self.games[game], *row
 
     def weightiest_ply(self, index: int) -> int | None:
-        field, rows = self.quantity.recipe.fields[self.quantity.field], self.rows
-        own = slice(self.starts[index], self.starts[index + 1])
+        field, rows, own = self.quantity.declared, self.rows, self.whole.span(index)
         if "ply" not in rows.columns:
             return None
         sizes = np.abs(rows[field.column][own].astype(float)) if isinstance(field, Mean) else [0]
@@ -68,9 +67,9 @@ class Influence(NamedTuple):
 
 def traced(quantity: Quantity) -> Quantity:
     """A bound or a word is traced through the number that it rests on."""
-    if quantity.is_resampled:
-        return quantity.with_field("delta")
-    return quantity.with_field("games") if quantity.field == "standing" else quantity
+    if isinstance(quantity.declared, Standing):
+        return quantity.find(Games) or quantity
+    return estimate(quantity)
 
 
 def parts_of(quantity: Quantity, calculator: Calculator) -> list[Part]:
@@ -96,14 +95,14 @@ def trace(quantity: Quantity, calculator: Calculator) -> list[Influence]:
             index = part.indexes.get(place)
             if index is None:
                 return calculator.value(wanted)
-            return wanted.recipe.fields[wanted.field].reduce(part.rows.without(index))
+            return cast(Reduction, wanted.declared).reduce(part.whole.without(index))
 
         return cast(float | None, combine(quantity, reduce))
 
     found: dict[tuple[str, int], Influence] = {}
     for part in by_quantity.values():
         for place, index in part.indexes.items():
-            rows = part.starts[index + 1] - part.starts[index]
+            rows = int(part.rows.per_game(None)[index])
             if rows and place not in found:
                 rest = without(place)
                 change = None if value is None or rest is None else value - rest

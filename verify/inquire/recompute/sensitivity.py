@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from recipes.calculator import Calculator
-from recipes.grammar.fields import Value
+from recipes.grammar.fields import Difference, Value
+from recipes.grammar.intervals import Label, Lower, Ruling, Upper
 from recipes.grammar.options import ELIGIBILITY, SCORING_READINGS
-from recipes.quantity import Quantity, fields_of
+from recipes.quantity import Quantity
 from verify.inquire.causes.scoring import other_readings
 
 CUTOFFS = (8, 10, 14)  # §8 and A.2
@@ -27,11 +28,7 @@ def sensitivity(quantity: Quantity, calculator: Calculator) -> list[Variant]:
             if cutoff != quantity.options["min_ply"]:
                 variants[f"min_ply={cutoff}"] = quantity.with_options(min_ply=cutoff)
     variants.update(other_readings(quantity).items())
-    fields = fields_of(quantity.recipe, quantity.of.form)
-    interval = []
-    if quantity.field == "delta" or quantity.is_resampled:
-        word = "ruling" if "ruling" in fields and quantity.field != "label" else "label"
-        interval = [field for field in ("lo", "hi", word) if field in fields]
+    interval = _interval_fields(quantity)
     calculator.resample(each.with_field(field) for each in variants.values() for field in interval)
     slips = {f"{key}={each.other}" for key, each in SCORING_READINGS.items() if each.ruled_out}
     return [
@@ -42,3 +39,12 @@ def sensitivity(quantity: Quantity, calculator: Calculator) -> list[Variant]:
         )
         for change, each in variants.items()
     ]
+
+
+def _interval_fields(quantity: Quantity) -> list[str]:
+    """The bounds and the word to show beside a difference, or beside a field of its interval."""
+    if not (isinstance(quantity.declared, Difference) or quantity.is_resampled):
+        return []
+    ruling = None if isinstance(quantity.declared, Label) else quantity.find(Ruling)
+    found = quantity.find(Lower), quantity.find(Upper), ruling or quantity.find(Label)
+    return [each.field for each in found if each]

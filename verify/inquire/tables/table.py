@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from recipes.grammar.fields import Field
+from recipes.grammar.intervals import Label
 from recipes.quantity import Quantity, fields_of, find_recipe, parse_of
 from verify.inquire.tables.study import Study
 
@@ -14,6 +16,11 @@ class Column(NamedTuple):
     recipe: str
     field: str
     options: str = ""
+
+    @property
+    def declared(self) -> Field:
+        recipe = find_recipe(self.recipe)
+        return {**recipe.fields, **recipe.contrast}[self.field]
 
 
 class Entry(NamedTuple):
@@ -42,7 +49,7 @@ class Table:
             if column.field in fields_of(find_recipe(column.recipe), parse_of(of).form):
                 both = f"{options} {column.options}".strip()
                 quantity = study.quantity(column.recipe, of, both, column.field)
-                if column.field != "label" or study.confers_label(quantity):
+                if not isinstance(quantity.declared, Label) or study.confers_label(quantity):
                     entries[-1] = Entry(f"{prefix}/{column.cell}".rstrip("/"), quantity, both)
         self.rows.append((stubs, entries))
 

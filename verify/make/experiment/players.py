@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from recipes.grammar.options import nearest
-from recipes.observed.decisions import tracker_squares
+from recipes.paper.tracker import tracker_squares
 from replay.board import OPPONENT, SQUARE_NAMES
 from verify.terms.errors import VerifyError
 from verify.verdict.opponent.tier1 import Tier1

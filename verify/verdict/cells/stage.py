@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from recipes.calculator import Calculator, Spread
+from recipes.grammar.fields import RulesTally
 from recipes.grammar.recipe import RowRecipe
 from recipes.intervals.bands import Band
 from recipes.quantity import Quantity
@@ -80,7 +81,7 @@ def gap_of(quantity: Quantity, logs: Logs) -> str | None:
             return logs.lacking[name]
         if name not in logs.conditions:
             return f"The release has no condition {name}."
-        if quantity.field == "rules_hunks" and name in logs.lacking_rules:
+        if isinstance(quantity.declared, RulesTally) and name in logs.lacking_rules:
             return logs.lacking_rules[name]
     return None
 

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import permutations
 from math import ceil, inf
 
+from recipes.grammar.fields import Attenuation, Games, Quotient
 from recipes.grammar.options import SCORING_READINGS
 from recipes.quantity import Of, Quantity
 from verify.verdict.consistency.page import Page, Statement, in_recipe
@@ -28,11 +29,12 @@ def contrast(page: Page) -> Iterator[Statement]:
         if quantity.of.form != "vs" or quantity.is_resampled or quantity.kind == "word":
             continue
         own, sides = page.printed(quantity), [quantity.of_pool(each) for each in quantity.of.pools]
-        if quantity.recipe.is_endpoint and quantity.field == "ratio":
-            deltas = [page.printed(side, "delta") for side in sides]
+        if isinstance(field := quantity.declared, Quotient):
+            deltas = [page.printed(side.at(field.of)) for side in sides]
             yield equals("ratio is X's delta over Y's", Range.__truediv__, [own, *deltas])
-        elif quantity.field == "attenuation":
-            deltas = [page.printed(q, "delta") for q in (quantity, quantity.without_piece_bounds())]
+        elif isinstance(field, Attenuation):
+            both = quantity, quantity.without(field.without)
+            deltas = [page.printed(each.at(field.of)) for each in both]
             text = "attenuation = 1 − the stratum's delta / the whole delta"
             yield equals(text, lambda part, all_: exactly(1) - part / all_, [own, *deltas])
         else:
@@ -120,12 +122,13 @@ def across(page: Page) -> Iterator[Statement]:
 def size(page: Page) -> Iterator[Statement]:
     for quantity in page.quantities():
         own, games, options = page.printed(quantity), page.declared(quantity), quantity.options
-        field = quantity.field
-        if field == quantity.recipe.name == "games":
+        named = quantity.recipe.name, quantity.field
+        takes_regent = named == ("capture", "captures") and options["target"] == "regent"
+        if named == ("games", "games"):
             yield Statement("games is the declared number", Range.may_equal, [own, games])
-        elif field == "games":
+        elif isinstance(quantity.declared, Games):
             yield at_most("games ≤ the declared games", own, games)
-        elif field == "converted" or (field == "captures" and options["target"] == "regent"):
+        elif takes_regent or named == ("opportunity", "converted"):
             yield at_most("a game has one capture of the Regent at most", own, games)
             readings = tuple(each for each in quantity.settings if each[0] in SCORING_READINGS)
             wins = page.printed(
@@ -133,7 +136,7 @@ def size(page: Page) -> Iterator[Statement]:
             )
             text = "each capture of the Regent is a win"
             yield Statement(text, _at_most_product, [wins, own, games])
-        elif field in ("states", "decisions") and options["max_ply"] is not None:
+        elif options.get("max_ply") is not None and named[1] == quantity.recipe.count_of(None):
             turns = max(0, ceil((options["max_ply"] - options["min_ply"] + 1) / 2))
             text = f"the model has at most {turns:,} turns a game in that band of plies"
             yield Statement(text, partial(_at_most_product, exactly(turns)), [own, games])

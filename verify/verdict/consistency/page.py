@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from recipes.catalogue import RECIPES
+from recipes.catalogue import find_recipe
 from recipes.grammar.fields import TIE
 from recipes.quantity import Of, Quantity, parse_quantity
 from verify.release.claims.claim import Claim
@@ -53,7 +53,7 @@ class Page:
 
 def in_recipe(quantity: Quantity, recipe: str, field: str) -> Quantity:
     """Options that the other recipe lacks are dropped, and its own take their defaults."""
-    other = parse_quantity(recipe, "any", {}, next(iter(RECIPES[recipe].fields)))
+    other = parse_quantity(recipe, "any", {}, next(iter(find_recipe(recipe).fields)))
     return other._replace(of=quantity.of, field=field).with_options(**quantity.options)
 
 

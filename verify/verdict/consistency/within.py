@@ -5,79 +5,16 @@ from functools import partial
 from itertools import combinations, product
 from math import inf
 
-from recipes.grammar.fields import TIE, classify
-from recipes.observed.responses import PROBE_FAILURES
-from recipes.quantity import Of
-from replay.rules import TERMINATIONS
+from recipes.grammar.fields import TIE, Difference, Rate, Ratio
+from recipes.grammar.intervals import Decided, HalfWidth, Lower, Upper
+from recipes.grammar.recipe import PairRecipe
+from recipes.quantity import Of, Quantity
 from verify.release.claims.printed import plain_word
 from verify.verdict.consistency.page import Page, Statement, Term
 from verify.verdict.consistency.ranges import ANY_COUNT, Range, exactly, total
 
-# field → its formula in words, its inputs, and the formula
-FORMULAS: list[tuple[str, str, tuple[str, ...], Callable[..., Range]]] = [
-    ("delta", "model − uniform", ("model", "uniform"), Range.__sub__),
-    ("delta", "tracker − uniform", ("tracker", "uniform"), Range.__sub__),
-    ("delta", "cross − same", ("cross", "same"), Range.__sub__),
-    ("delta", "full_rate − topk_rate", ("full_rate", "topk_rate"), Range.__sub__),
-    ("delta", "(full − topk) / states", ("full", "topk", "states"), lambda f, t, s: (f - t) / s),
-    ("ratio", "model / uniform", ("model", "uniform"), Range.__truediv__),
-]
-
-# rate → its count, if a field holds that, and its base
-RATES = {
-    "in_other_rate": ("in_other", "plies"),
-    "well_formed_rate": ("well_formed", "decisions"),
-    "truncated_rate": ("truncated", "decisions"),
-    "move_well_formed_rate": (None, "decisions"),
-    "unnamed_rate": (None, "choices"),
-    "conversion_rate": ("converted", "opportunities"),
-    "named_rate": ("named", "usable"),
-    "top_rate": ("top", "usable"),
-    "confident_rate": ("confident", "usable"),
-    "confident_conversion_rate": ("confident_converted", "confident"),
-    "win_rate": ("wins", "games"),
-    "reach_rate": (None, "games"),
-    "shift_rate": (None, "games"),
-    "opportunity_rate": (None, "games"),
-    "topk_rate": ("topk", "states"),
-    "full_rate": ("full", "states"),
-    "scoreable_rate": ("scoreable", "states"),
-}
-
-# recipe → each total with its parts
-SUMS: dict[str, list[tuple[str, tuple[str, ...]]]] = {
-    "format": [
-        ("decisions", ("well_formed", "incoherent", "malformed")),
-        ("decisions", ("well_formed", "failed")),
-        ("failed", ("incoherent", "malformed")),
-    ],
-    "feasibility": [
-        ("failed", PROBE_FAILURES),
-        ("roster", ("not_live", "omitted")),
-        ("states", ("full", "failed")),
-    ],
-    "games": [("games", ("wins", "losses", "draws")), ("games", TERMINATIONS)],
-    "stability": [
-        ("states", ("scoreable", "unscoreable")),
-        ("scoreable", ("positive", "zero", "negative")),
-    ],
-    "design": [("differences", ("instrument_differences", "inference_differences"))],
-}
-
-# Each field is at most every later one.
-CHAINS = [
-    ("games", "plies", "events"),
-    ("plies", "choices"),
-    ("games", "states"),
-    ("confident_correct", "confident", "captures"),
-    ("confident_converted", "confident", "named", "usable", "opportunities"),
-    ("confident_converted", "converted", "opportunities"),
-    ("confident_rate", "named_rate"),
-    ("top_rate", "named_rate"),
-    ("missed", "opportunities"),
-    ("informative", "scoreable"),
-    ("min_ratio", "max_ratio"),
-]
+# A mean that is a whole number over this count
+WHOLE = {("support", "mean_named"): "plies", ("feasibility", "delta"): "states"}
 
 
 def same(page: Page) -> Iterator[Statement]:
@@ -93,37 +30,42 @@ def same(page: Page) -> Iterator[Statement]:
 
 def interval(page: Page) -> Iterator[Statement]:
     for quantity in page.quantities("vs"):
-        at = partial(page.printed, quantity)
-        if quantity.field == "delta":
-            yield at_most("lo ≤ delta", at("lo"), at("delta"))
-            yield at_most("delta ≤ hi", at("delta"), at("hi"))
-        elif quantity.field == "half_width":
-            terms = [at("half_width"), at("lo"), at("hi")]
+        own = page.printed(quantity)
+        if isinstance(quantity.declared, Difference):
+            lo, hi = _bounds(page, quantity)
+            yield at_most("lo ≤ delta", lo, own)
+            yield at_most("delta ≤ hi", own, hi)
+        elif isinstance(quantity.declared, HalfWidth):
+            terms = [own, *_bounds(page, quantity)]
             yield equals("half_width = (hi − lo) / 2", lambda lo, hi: (hi - lo) / exactly(2), terms)
 
 
+def _bounds(page: Page, quantity: Quantity) -> list[list[Term]]:
+    return [page.printed(each) if each else [] for each in map(quantity.find, (Lower, Upper))]
+
+
 def label(page: Page) -> Iterator[Statement]:
-    def follows(field: str, margin: float, word: str, lo: Range, hi: Range) -> bool:
+    def follows(field: Decided, quantity: Quantity, word: str, lo: Range, hi: Range) -> bool:
         corners = product((lo.low, lo.high), (hi.low, hi.high))
-        return any(classify(field, *each, margin).lower() == plain_word(word) for each in corners)
+        given = (str(field.from_bounds(*each, quantity.options)) for each in corners)
+        return plain_word(word) in map(plain_word, given)
 
     for quantity in page.quantities("vs"):
-        if (field := quantity.field) in ("label", "ruling"):
+        if isinstance(field := quantity.declared, Decided):
             yield Statement(
-                f"the {field} is what lo and hi give",
-                partial(follows, field, quantity.options.get("margin", 0.0)),
-                [page.printed(quantity, each) for each in (field, "lo", "hi")],
+                f"the {quantity.field} is what lo and hi give",
+                partial(follows, field, quantity),
+                [page.printed(quantity), *_bounds(page, quantity)],
             )
 
 
 def formula(page: Page) -> Iterator[Statement]:
     for quantity in page.quantities():
-        for field, text, inputs, compute in FORMULAS:
-            if field == quantity.field:
-                terms = [page.printed(quantity, each) for each in (field, *inputs)]
-                yield equals(f"{field} = {text}", compute, terms)
+        for text, inputs, compute in _formulas(quantity):
+            terms = [page.printed(quantity, each) for each in (quantity.field, *inputs)]
+            yield equals(f"{quantity.field} = {text}", compute, terms)
     for quantity in page.quantities("min", "max"):
-        if quantity.field == "capture_ordinal":
+        if (quantity.recipe.name, quantity.field) == ("endings", "capture_ordinal"):
             form, pools = quantity.of
             opposite = Of("max" if form == "min" else "min" if form == "max" else form, pools)
             left = page.printed(quantity._replace(of=opposite), "pieces_left")
@@ -131,11 +73,26 @@ def formula(page: Page) -> Iterator[Statement]:
             yield equals(text, exactly(17).__sub__, [page.printed(quantity), left])
 
 
+def _formulas(quantity: Quantity) -> Iterator[tuple[str, tuple[str, ...], Callable[..., Range]]]:
+    """Each in words, with its inputs."""
+    field, recipe = quantity.declared, quantity.recipe
+    if isinstance(field, Ratio):
+        yield field.about, (field.numerator, field.denominator), Range.__truediv__
+    if isinstance(field, Difference):
+        yield field.about, field.terms, Range.__sub__
+        first, second = map(recipe.fields.get, field.terms)
+        if isinstance(first, Rate) and isinstance(second, Rate):
+            x, y, base = map(recipe.count_of, (first.column, second.column, field.weight))
+            if x and y and base:
+                yield f"({x} − {y}) / {base}", (x, y, base), lambda x, y, base: (x - y) / base
+
+
 def rate(page: Page) -> Iterator[Statement]:
     for quantity in page.quantities():
-        if (field := quantity.field) not in RATES:
+        field, declared, count_of = quantity.field, quantity.declared, quantity.recipe.count_of
+        if not isinstance(declared, Rate) or not (base := count_of(declared.weight)):
             continue
-        count, base = RATES[field]
+        count = count_of(declared.column)
         rates, bases = page.printed(quantity), page.printed_or_declared(quantity, base)
         counts = page.printed(quantity, count) if count else []
         if counts and bases:
@@ -164,10 +121,7 @@ def _some_base(rate: Range, count: Range) -> bool:
 
 def whole(page: Page) -> Iterator[Statement]:
     for quantity in page.quantities():
-        kind = quantity.recipe.name, quantity.field
-        if base := {("support", "mean_named"): "plies", ("feasibility", "delta"): "states"}.get(
-            kind
-        ):
+        if base := WHOLE.get((quantity.recipe.name, quantity.field)):
             yield Statement(
                 f"{quantity.field} × {base} is a whole number",
                 lambda mean, size: (mean * size).may_be_whole(),
@@ -177,8 +131,8 @@ def whole(page: Page) -> Iterator[Statement]:
 
 def sums(page: Page) -> Iterator[Statement]:
     for group in dict.fromkeys(each.with_field("") for each in page.quantities("vs")):
-        if group.of.form == "pool" or group.recipe.name == "design":
-            for field, parts in SUMS.get(group.recipe.name, []):
+        if group.of.form == "pool" or isinstance(group.recipe, PairRecipe):
+            for field, parts in group.recipe.sums:
                 yield adds_up(
                     f"{field} = {' + '.join(parts)}",
                     page.printed_or_declared(group, field),
@@ -187,9 +141,9 @@ def sums(page: Page) -> Iterator[Statement]:
 
 
 def order(page: Page) -> Iterator[Statement]:
-    pairs = dict.fromkeys(pair for chain in CHAINS for pair in combinations(chain, 2))
     for quantity in page.quantities("min", "max"):
-        for less, more in pairs:
+        pairs = (pair for chain in quantity.recipe.chains for pair in combinations(chain, 2))
+        for less, more in dict.fromkeys(pairs):
             if less == quantity.field:
                 yield at_most(
                     f"{less} ≤ {more}", page.printed(quantity), page.printed(quantity, more)

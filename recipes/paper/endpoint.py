@@ -1,0 +1,34 @@
+"""What R1 and R2 declare alike, and how their events are weighed."""
+
+import numpy as np
+
+from recipes.grammar.fields import PERCENT, TIMES, Attenuation, Difference, Mean, Quotient
+from recipes.grammar.intervals import with_interval
+from recipes.grammar.options import PIECE_BOUNDS, Options
+from recipes.grammar.recipe import ELIGIBLE_READINGS
+from recipes.grammar.rows import Rows
+from recipes.observed.corpus import Column
+
+DELTA = Difference("model", "uniform", "weight")
+LOSSES = {
+    "model": Mean("the model's mean loss", "model", "weight"),
+    "uniform": Mean("the comparator's mean loss", "uniform", "weight"),
+    **with_interval(DELTA),
+}
+CONTRAST = {
+    "ratio": Quotient("X's delta over Y's", DELTA, form=TIMES),
+    "attenuation": Attenuation(
+        "1 − the contrast's delta / the same without the two piece bounds",
+        DELTA,
+        without=PIECE_BOUNDS,
+        form=PERCENT,
+    ),
+}
+READINGS = (*ELIGIBLE_READINGS, "comparator", "averaging", "clusters")
+
+
+def weights(events: Rows, options: Options) -> Column:
+    """Under `averaging=games` a game weighs 1 in all."""
+    if options["averaging"] == "games":
+        return 1 / events.per_game(None)[events["game"]]
+    return np.ones(len(events), dtype="i1")
