@@ -1,4 +1,4 @@
-"""The manual against the product."""
+"""The manual against the product. With REWRITE_MANUAL=1, its output is made true instead."""
 
 import os
 import re
@@ -8,11 +8,13 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import verify
 from recipes.catalogue import RECIPES, find_recipe
 from tests.builders import EXAMPLE, KIT, archive_of
-from tests.manual import PAGES, blocks, save_scripts
+from tests.manual import BLOCK, PAGES, blocks, rewritten, save_scripts, script_name, shows
 from tests.reference import ROOT
 from tests.server import files_of
 from verify.cli import COMMANDS, cli
@@ -25,50 +27,124 @@ FUNCTIONS = (
 )
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if {"sh", "python"} & dict(blocks(p)).keys()], ids=lambda p: p.name
-)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def commands_in(language, code):
+    if language == "sh":
+        return code.replace("\\\n", " ").splitlines()
+    if language == "python" and not script_name(code):
+        return [f"python -c {shlex.quote(code)}"]
+    if language == "bash":  # An install is not repeated here, but what it goes on to run is.
+        return re.findall(r"&& \.venv/bin/(verify-release .*)", code)
+    return []
+
+
+def run(command, folder):
+    ran = subprocess.run(
+        ["bash", "-c", f"{FUNCTIONS}; {command}"],
+        cwd=folder,
+        env=os.environ | {"PYTHONSAFEPATH": "1", "PYTHONUNBUFFERED": "1"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+    status = re.search(r"# exits (\d+)", command)
+    assert ran.returncode == (int(status[1]) if status else 0), f"{command}\n{ran.stdout}"
+    return ran.stdout
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name_of)
 def test_every_example_runs_and_prints_what_is_shown(page, tmp_path, server):
     archive = archive_of(files_of(EXAMPLE), "zip")
     server.put("/study.zip", archive)
     server.put_zenodo(1234567, {"study.zip": archive})
-    shutil.copytree(ROOT / "docs/samples", tmp_path / "samples")
-    save_scripts(page, tmp_path)
-    printed = ""
+    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    for each in [*PAGES, page]:
+        save_scripts(each, tmp_path)
+    printed = None
 
-    def run(command, status):
-        ran = subprocess.run(
-            ["bash", "-c", f"{FUNCTIONS}; {command}"],
-            cwd=tmp_path,
-            env=os.environ | {"PYTHONSAFEPATH": "1"},
-            capture_output=True,
-            encoding="utf-8",
-        )
-        assert ran.returncode == status, f"{command}\n{ran.stdout}{ran.stderr}"
-        return ran.stdout
+    def made_true(block):
+        nonlocal printed
+        if block["language"] == "text":
+            assert printed is not None, f"No command prints this:\n{block['code']}"
+            return f"```text\n{rewritten(block['code'], printed)}```"
+        commands = commands_in(*block.groups())
+        if commands:
+            local = (command.replace("https://example.org", server.url) for command in commands)
+            printed = "".join(run(command, tmp_path) for command in local)
+            printed = printed.replace(server.url, "https://example.org")
+        return block[0]
 
-    for language, code in blocks(page):
-        if language == "sh":
-            for line in code.replace("https://example.org", server.url).splitlines():
-                status = re.search(r"# exits (\d)", line)
-                printed += run(line, int(status[1]) if status else 0)
-        elif language == "python" and not re.match(r"# \w+\.py", code):
-            run(f"python -c {shlex.quote(code)}", 0)
-        elif language == "text":
-            assert code in printed
-    if page.name == "simulating.md":
-        assert "65.2% of them (95% Wilson interval 62.2% to 68.1%)" in printed
+    text = page.read_text("utf-8")
+    true_text = BLOCK.sub(made_true, text)
+    if os.environ.get("REWRITE_MANUAL"):
+        page.write_text(true_text, encoding="utf-8", newline="\n")
+    else:
+        assert text == true_text, "If the new output is right, run this with REWRITE_MANUAL=1."
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_somewhere(page):
-    text = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
-    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
-        target = page.parent / file if file else page
-        assert target.is_file(), file
+@pytest.mark.parametrize(
+    ("shown", "is_true"),
+    [
+        ("Cells 3 match\n\nverified\n", True),
+        ("Cells … match\n…\n", True),
+        ("…\nverified\n…\n", True),
+        ("Cells 3 match\n", False),
+        ("verified\n", False),
+        ("Cells … verified\n", False),
+        ("…\nverified\n…\nCells 3 match\n…\n", False),
+        ("Cells . match\n…\n", False),
+        ("", False),
+    ],
+)
+def test_only_an_ellipsis_leaves_output_out(shown, is_true):
+    assert shows(shown, "Cells 3 match\n\nverified\n") == is_true
+
+
+def test_rewriting_keeps_what_was_left_out():
+    shown = "…\nFiles … compared\nCells 3 match\n…\nverified: 3 cells\n"
+    printed = "Title\nFiles 9 compared\nGames 2\nCells 4 match\nA note\nverified: 4 cells\n"
+    expected = "…\nFiles … compared\nGames 2\nCells 4 match\n…\nverified: 4 cells\n"
+    assert rewritten(shown, printed) == expected
+
+
+OUTPUT = st.lists(st.text("ab …", max_size=3), max_size=6).map(
+    lambda lines: "".join(f"{line}\n" for line in lines)
+)
+
+
+@given(shown=OUTPUT, printed=OUTPUT)
+def test_rewritten_output_is_true(shown, printed):
+    assert shows(rewritten(shown, printed), printed)
+
+
+def prose_of(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def links_of(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
+        yield (page.parent / file).resolve() if file else page, anchor
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_every_link_and_path_leads_somewhere(page):
+    for target, anchor in links_of(page):
+        assert target.exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", prose_of(target), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+    folders = "verify|recipes|replay|schemas|manifests|tests|docs"
+    paths = re.findall(rf"`((?:{folders})/[\w./-]*)`", prose_of(page))
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_contents_list_every_page():
+    contents = ROOT / "docs/README.md"
+    listed = {target for target, _ in links_of(contents)}
+    assert set(PAGES) - listed - {ROOT / "README.md", contents} == set()
 
 
 def test_the_manual_names_all_that_the_product_has():
@@ -86,5 +162,5 @@ def test_the_manual_names_all_that_the_product_has():
 
 
 def test_ci_runs_the_readmes_test_command():
-    [_, (_, command), *_] = blocks(ROOT / "README.md")
+    [command] = [code for _, code in blocks(ROOT / "README.md") if "pytest" in code]
     assert (ROOT / ".ci/run").read_text().endswith(command)
