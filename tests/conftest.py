@@ -12,6 +12,26 @@ settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--never-skip",
+        action="append",
+        default=[],
+        metavar="WORD",
+        help="Fail a test that skips for a reason with this word in it.",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail"):
+        _, _, reason = report.longrepr
+        if any(word in reason for word in item.config.getoption("never_skip")):
+            report.outcome, report.longrepr = "failed", f"It may not skip here. {reason}"
+    return report
+
+
 class Ran(NamedTuple):
     code: int
     out: str

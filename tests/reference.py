@@ -11,12 +11,12 @@ SHARED = ROOT.parent / "shared"
 IN_CI = bool(os.environ.get("CI"))
 
 needs_reference = pytest.mark.skipif(
-    not SHARED.is_dir() and not IN_CI, reason="the reference data is not beside the checkout"
+    not SHARED.is_dir(), reason="the reference data is not beside the checkout"
 )
 
 
 def known_answers(name):
-    """For parametrize. Without the data there is one case, which skips, or fails in CI."""
+    """For parametrize. Without the data there is one case, which `needs_reference` skips."""
     path = SHARED / name
     if not path.is_file():
         return [("no reference data", None)]

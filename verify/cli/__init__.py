@@ -82,7 +82,7 @@ def run(arguments: list[str]) -> int:
             error.show()
         return CANNOT_START
     except Stopped as stopped:
-        return stopped.status
+        return 128 + stopped.number
     except (KeyboardInterrupt, click.Abort):
         return INTERRUPTED
     except BrokenPipeError:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from verify.files.json_text import json_text
-from verify.terms.phrases import shown
+from verify.terms.phrases import clip, shown
 from verify.terms.progress import Progress, no_progress
 
 _QUIET_SECONDS = 0.3
@@ -36,30 +36,28 @@ def progress_bar() -> Iterator[Progress]:
     if not (sys.stderr.isatty() and sys.stdout.isatty()):
         yield no_progress
         return
-    width = min(80, shutil.get_terminal_size().columns) - 1
-    due = time.monotonic() + _QUIET_SECONDS
+    width = min(80, shutil.get_terminal_size().columns) - 1  # A line that wraps cannot be wiped.
+    wipe = f"\r{' ' * width}\r\033[?25h"  # It also shows the cursor, which click hides.
+    due = first_due = time.monotonic() + _QUIET_SECONDS
 
     def show(task: str, done: int, total: int | None) -> None:
         nonlocal due
         if time.monotonic() >= due:
+            due = time.monotonic() + _REDRAW_SECONDS
             label = shown(task) + (f" ({done:,})" if done and not total else "")
-            room = max(0, width - 30) if total else width
-            form = "%(label)s  [%(bar)s]  %(info)s" if total else "%(label)s"
-            label = label[:room].ljust(room)  # It covers the last, and never wraps.
+            click.echo(wipe, err=True, nl=False)
             click.progressbar(
                 length=total or 1,
-                update_min_steps=0,
-                show_eta=False,
-                label=label,
-                bar_template=form,
+                label=clip(label, max(1, width - 30) if total else width),
+                bar_template="%(label)s  [%(bar)s]  %(info)s" if total else "%(label)s",
                 width=20,
+                show_eta=False,
+                update_min_steps=0,
                 file=sys.stderr,
             ).update(done)
-            due = time.monotonic() + _REDRAW_SECONDS
 
-    first_due = due
     try:
         yield show
     finally:
-        if due != first_due:  # Wipe the bar, and show the cursor that click hid.
-            click.echo(f"\r{' ' * width}\r\033[?25h", err=True, nl=False)
+        if due != first_due:
+            click.echo(wipe, err=True, nl=False)

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Timer
 from typing import TextIO
 
 
@@ -12,7 +13,7 @@ class Stopped(KeyboardInterrupt):
     """Unwinds as Ctrl-C does, so that workers end and temporary folders go."""
 
     def __init__(self, number: int) -> None:
-        self.status = 128 + number
+        self.number = number
 
 
 @contextmanager
@@ -26,6 +27,15 @@ def stoppable() -> Iterator[None]:
         signal.signal(number, signal.SIG_IGN)  # `timeout` sends it twice.
         raise Stopped(number)
 
+    def stop_again(lost: "sys.UnraisableHookArgs") -> None:
+        """Python drops what is raised in a finalizer or a fork's hook."""
+        if isinstance(lost.exc_value, Stopped):
+            signal.signal(lost.exc_value.number, stop)
+            Timer(0.05, os.kill, [parent, lost.exc_value.number]).start()
+        else:
+            sys.__unraisablehook__(lost)
+
+    sys.unraisablehook = stop_again
     for each in ending:
         if signal.getsignal(each) == signal.SIG_DFL:  # `nohup` has its way.
             signal.signal(each, stop)

@@ -34,10 +34,11 @@ def seal(folder: Path, archive: Path | None, force: bool) -> None:
     lines = [
         *([_DRAFTED] if sealed.is_drafted else []),
         *sealed.changes,
+        *(f"{name} was left out: a run that was stopped left it." for name in sealed.left_out),
         *(
             f"{name} looks like a hidden file or a backup. Is it meant to be published?"
             for name in sealed.files
-            if re.search(r"(^|/)\.|(~|\.bak)$", name)
+            if re.search(r"(^|/)\.|(~|\.bak)$|\.partial(/|$)", name)
         ),
         f"Sealed {count(len(sealed.files) - 1, 'file')}"
         + (f", packed as {archive}" if archive else ""),

@@ -24,6 +24,12 @@ def is_litter(name: str) -> bool:
     return bool(_LITTER.search(name))
 
 
+def leftover(name: str) -> str | None:
+    """The `.partial` file or folder, left by a run that was stopped, which this is or lies in."""
+    head, suffix, _ = f"{name}/".partition(".partial/")
+    return f"{head}.partial" if suffix else None
+
+
 def inner_name(path: str) -> str | None:
     """One spelling for a path within the release. None if it is absolute or has `..`."""
     # Finder stores accents decomposed, and other systems composed.

@@ -7,7 +7,7 @@ from verify.files.folder import LEADS_OUT, inner_name
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
 from verify.terms.limits import LIMITS
-from verify.terms.phrases import count, quote
+from verify.terms.phrases import clip, count, quote
 
 MANIFEST = "SHA256SUMS"
 
@@ -24,6 +24,8 @@ _SIGNATURE = "-----BEGIN PGP SIGNATURE-----"
 _SIGNATURE_END = "-----END PGP SIGNATURE-----"
 _ARMOUR = re.compile(r"[A-Za-z]+: .*|[A-Za-z0-9+/=]*")
 _MOST_FAULTS = 100
+_LONGEST_NAME = 4096
+_MOST_LINES = 2 * LIMITS.files
 
 
 @dataclass
@@ -37,7 +39,10 @@ def parse_manifest(text: str, file: str = MANIFEST) -> Manifest:
     manifest = Manifest()
     within = None  # the line that opened a part of the PGP wrapper
     faults = 0
-    for number, line in enumerate(re.split("\r\n|\n|\r", text), start=1):
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n", _MOST_LINES + 1)
+    if len(lines) > _MOST_LINES + 1:  # One may be the nothing after the last line end.
+        raise VerifyError(f"{file} has more than the limit of {_MOST_LINES:,} lines.")
+    for number, line in enumerate(lines, start=1):
         line = line.strip()
         if line == _SIGNED or (manifest.is_signed and line in (_SIGNATURE, _SIGNATURE_END)):
             manifest.is_signed = True
@@ -70,8 +75,8 @@ def write_manifest(digests: dict[str, str]) -> bytes:
 
 def _add_entry(manifest: Manifest, line: str, file: str, number: int) -> Finding | None:
     entry = _GNU.fullmatch(line) or _BSD.fullmatch(line) or _LIST.fullmatch(line)
-    if entry is None:
-        message = f"{quote(line)} is not a SHA-256 digest and a file's name."
+    if entry is None or len(entry["name"]) > _LONGEST_NAME:
+        message = f"{quote(clip(line))} is not a SHA-256 digest and a file's name."
         return Finding("file-unreadable", message, file, number)
     path, digest = entry["name"], entry["digest"].lower()
     if entry["escaped"]:  # sha256sum marks a name that holds a backslash or a line end.

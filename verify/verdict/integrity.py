@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from verify.files.diagnosis import read_genuine_text, sha256_of, stand_in, why_digest_differs
-from verify.files.folder import LEADS_OUT, Folder, inner_name, is_litter
+from verify.files.folder import LEADS_OUT, Folder, inner_name, is_litter, leftover
 from verify.files.text import Unreadable
 from verify.release.design import DESIGN
 from verify.release.manifest import MANIFEST, parse_within_limit
@@ -41,6 +41,8 @@ def hash_files(
             continue
         progress("Hashing files", done, len(names))
         digest = listed.get(name) if listed else None
+        if digest is None and name not in needed and leftover(name):
+            continue
         if digest is None and name not in needed and is_litter(name):
             notes.append(Finding("file-ignored", "It is not listed, and was ignored.", name))
         elif absence := _absence(folder, name, MANIFEST if digest else DESIGN):
@@ -53,7 +55,7 @@ def hash_files(
             faults.append(Finding("file-unlisted", f"It is not in {MANIFEST}.", name))
     unnamed = [n for n in listed or {} if only is None and n not in needed and not is_litter(n)]
     if only is None:
-        notes += _passed_over(folder, unnamed)
+        notes += _passed_over(folder, unnamed, names.keys() - needed.keys())
     changed = _files_with(faults, "digest-mismatch")
     replaced = {name for name in changed if stand_in(folder.files[name])}
     return Files(
@@ -113,9 +115,11 @@ def _compare(release: Release, name: str, listed: str) -> Finding | None:
     return Finding("digest-mismatch", f"Its SHA-256 is {found}, not {listed}. {cause}", name)
 
 
-def _passed_over(folder: Folder, unnamed: list[str]) -> Iterator[Finding]:
+def _passed_over(folder: Folder, unnamed: list[str], unneeded: set[str]) -> Iterator[Finding]:
     for name in folder.repositories:
         yield Finding("file-ignored", "Git's own folder was ignored.", name)
+    for name in sorted(set(filter(None, map(leftover, unneeded)))):
+        yield Finding("file-ignored", "A run that was stopped left it. No game in it counts.", name)
     for name in unnamed:
         if _LIKE_A_LOG.search(name) and not _LOG.fullmatch(name):
             yield Finding("log-unnamed", "No condition names it, so it was not replayed.", name)

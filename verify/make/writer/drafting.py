@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recipes.quantity import CONDITION_NAME
-from verify.files.folder import Folder, is_litter
+from verify.files.folder import Folder, is_litter, leftover
 from verify.files.lines import read_lines
 from verify.files.text import Unreadable, read_bytes
 from verify.make.writer.provenance import is_simulated
@@ -25,7 +25,7 @@ def draft_design(folder: Folder) -> dict[str, Any]:
     conditions: dict[str, dict[str, Any]] = {}
     simulated = False
     for file in folder.files:
-        if _LOG.fullmatch(file) and not is_litter(file):
+        if _LOG.fullmatch(file) and not (is_litter(file) or leftover(file)):
             for game in _games(folder, file):
                 _add(conditions.setdefault(game["condition"], _declaration(game)), game, file)
                 simulated |= is_simulated(game)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verify.files.diagnosis import sha256_of
-from verify.files.folder import Folder, is_litter
+from verify.files.folder import Folder, is_litter, leftover
 from verify.files.json_text import json_text
 from verify.files.output import write_whole
 from verify.files.text import Unreadable, read_text
@@ -21,6 +21,7 @@ class Sealed(NamedTuple):
     files: dict[str, Path]  # SHA256SUMS too
     changes: list[str]  # since an earlier seal
     is_drafted: bool
+    left_out: list[str]  # `.partial` files and folders
 
 
 def seal_folder(root: Path, force: bool = False) -> Sealed:
@@ -28,14 +29,11 @@ def seal_folder(root: Path, force: bool = False) -> Sealed:
         raise VerifyError(f"{root} is not a folder.")
     folder = Folder(root)
     for name, reason in folder.refused.items():
-        if not is_litter(name):
+        if not (is_litter(name) or leftover(name)):
             raise VerifyError(f"{name} in {root} cannot be sealed. {reason}")
     before, faults = _earlier_seal(folder)
-    files = {
-        name: path
-        for name, path in folder.files.items()
-        if name != MANIFEST and (name in before or not is_litter(name))
-    }
+    files = _files_to_seal(root, folder, before, force)
+    left_out = {leftover(name) for name in (*folder.files, *folder.refused) if name not in files}
     digests = {name: sha256_of(path) for name, path in files.items()}
     changes = faults + [
         f"{name} ({'changed' if name in digests else 'removed'})"
@@ -58,7 +56,31 @@ def seal_folder(root: Path, force: bool = False) -> Sealed:
     if changes or not before:  # A manifest that still holds keeps its bytes, and its signature.
         write_whole(root / MANIFEST, write_manifest(digests))
     files[MANIFEST] = root / MANIFEST
-    return Sealed(design.name, sha256_of(files[MANIFEST]), files, changes, is_drafted)
+    return Sealed(
+        design.name,
+        sha256_of(files[MANIFEST]),
+        files,
+        changes,
+        is_drafted,
+        sorted(filter(None, left_out)),
+    )
+
+
+def _files_to_seal(
+    root: Path, folder: Folder, before: dict[str, str], force: bool
+) -> dict[str, Path]:
+    """What an earlier seal holds stays in it, but for leftovers under --force."""
+    design = folder.files.get(DESIGN)
+    needed = read_design(design, f"{DESIGN} in {root}").files if design else {}
+
+    def is_wanted(name: str) -> bool:
+        if leftover(name):
+            return name in needed or (name in before and not force)
+        return name in before or not is_litter(name)
+
+    return {
+        name: path for name, path in folder.files.items() if name != MANIFEST and is_wanted(name)
+    }
 
 
 def _earlier_seal(folder: Folder) -> tuple[dict[str, str], list[str]]:
