@@ -17,7 +17,7 @@ from tests.builders import EXAMPLE, KIT, archive_of
 from tests.manual import BLOCK, PAGES, blocks, rewritten, save_scripts, script_name, shows
 from tests.reference import ROOT
 from tests.server import files_of
-from verify.cli import COMMANDS, cli
+from verify.cli import cli
 from verify.release.design import READINGS
 from verify.render.meanings import FINDING_CODES
 
@@ -153,12 +153,14 @@ def test_the_manual_names_all_that_the_product_has():
     quoted += [
         name for recipe in map(find_recipe, RECIPES) for name in (*recipe.fields, *recipe.options)
     ]
-    assert [name for name in quoted if not re.search(rf"`{name}[`=]", manual)] == []
+    missing = [name for name in quoted if not re.search(rf"`{name}[`=]", manual)]
+    commands = cli.list_commands(None)
     flags = {
-        max(each.opts, key=len) for name in COMMANDS for each in cli.get_command(None, name).params
-    }
-    names = [*COMMANDS, *verify.__all__, *(flag for flag in flags if flag.startswith("--"))]
-    assert [name for name in names if name not in manual] == ["--verbose"]  # It is given as -v.
+        max(each.opts, key=len) for name in commands for each in cli.get_command(None, name).params
+    } - {"--verbose"}  # It is given as -v.
+    names = [*commands, *verify.__all__, *(flag for flag in flags if flag.startswith("--"))]
+    missing += [name for name in names if name not in manual]
+    assert not missing, " ".join(missing)
 
 
 def test_ci_runs_the_readmes_test_command():
