@@ -25,7 +25,6 @@ _SIGNATURE_END = "-----END PGP SIGNATURE-----"
 _ARMOUR = re.compile(r"[A-Za-z]+: .*|[A-Za-z0-9+/=]*")
 _MOST_FAULTS = 100
 _LONGEST_NAME = 4096
-_MOST_LINES = 2 * LIMITS.files
 
 
 @dataclass
@@ -39,9 +38,9 @@ def parse_manifest(text: str, file: str = MANIFEST) -> Manifest:
     manifest = Manifest()
     within = None  # the line that opened a part of the PGP wrapper
     faults = 0
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n", _MOST_LINES + 1)
-    if len(lines) > _MOST_LINES + 1:  # One may be the nothing after the last line end.
-        raise VerifyError(f"{file} has more than the limit of {_MOST_LINES:,} lines.")
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n", LIMITS.manifest_lines + 1)
+    if len(lines) > LIMITS.manifest_lines + 1:  # One may be the nothing after the last line end.
+        raise VerifyError(f"{file} has more than the limit of {LIMITS.manifest_lines:,} lines.")
     for number, line in enumerate(lines, start=1):
         line = line.strip()
         if line == _SIGNED or (manifest.is_signed and line in (_SIGNATURE, _SIGNATURE_END)):

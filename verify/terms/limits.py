@@ -12,6 +12,7 @@ class Limits:
     line_bytes: int = 64 * MIB
     table_bytes: int = 64 * MIB  # release.json, SHA256SUMS, claims.csv, a rules document
     files: int = 100_000
+    manifest_lines: int = 200_000  # blank ones and comments too
     claims: int = 100_000
     relations: int = 200_000  # tries of one relation, since pairs of cells are quadratic
     invalid_lines: int = 1_000  # in one log, after which the rest is not read

@@ -88,8 +88,8 @@ def test_no_color_is_obeyed(small, no_color, is_colored):
 
 def test_a_progress_bar_fits_the_terminal_and_is_wiped():
     script = """if True:
-        from verify.cli import console
-        console._QUIET_SECONDS = console._REDRAW_SECONDS = 0
+        from verify.cli import bar, console
+        bar._QUIET_SECONDS = bar._REDRAW_SECONDS = 0
         with console.progress_bar() as progress:
             progress("Fetching " + "a" * 99, 1, 2)
             progress("Counting", 1234, None)
