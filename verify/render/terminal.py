@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from verify.release.opened import Release
-from verify.render import summary
+from verify.render import conversion, summary
 from verify.render.cells import describe_standing
 from verify.render.text import bold, colored, columns
 from verify.terms.findings import Finding, by_code
@@ -18,6 +18,7 @@ MANUSCRIPT_EXAMPLES = {"claim-not-in-manuscript": 40, "number-not-claimed": 40}
 
 def report_lines(report: Report, verbose: bool) -> Iterator[str]:
     yield from heading(report.release)
+    yield from conversion.conversion_lines(report, verbose)
     yield ""
     yield from basis_lines(report)
     yield from _cells_to_watch(report, verbose)
@@ -52,8 +53,12 @@ def basis_lines(report: Report) -> Iterator[str]:
 
 def closing_lines(report: Report, verbose: bool) -> Iterator[str]:
     release, claims = report.release, report.claims_arguments
-    yield from finding_lines(report.findings, release, claims, None if verbose else EXAMPLES)
-    yield from finding_lines(report.notes, release, claims, None if verbose else EXAMPLES, "note: ")
+    if report.is_partial:
+        yield from conversion.conversion_lines(report, verbose)
+    findings = conversion.unfolded(report, verbose)
+    notes = [note for note in report.notes if note.code != conversion.CODE]
+    yield from finding_lines(findings, release, claims, None if verbose else EXAMPLES)
+    yield from finding_lines(notes, release, claims, None if verbose else EXAMPLES, "note: ")
     for explanation in report.explanations:
         yield ""
         yield f"{bold('Why:')} {explanation.message}"

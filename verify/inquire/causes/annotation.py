@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from verify.inquire.causes.consequence import weigh_mismatches
+from verify.inquire.causes.conversion.diagnosis import explain_conversion
 from verify.inquire.causes.rules import explain_games
 from verify.inquire.causes.scoring import explain_cells
 from verify.terms.findings import Finding
@@ -11,7 +12,12 @@ from verify.terms.phrases import clip
 from verify.verdict.report import Causes, Report
 
 # In order. Each gives the report's `causes` with its own added, so none can touch a verdict.
-CAUSES: list[Callable[[Report], Causes]] = [explain_games, explain_cells, weigh_mismatches]
+CAUSES: list[Callable[[Report], Causes]] = [
+    explain_games,
+    explain_cells,
+    weigh_mismatches,
+    explain_conversion,
+]
 
 
 def with_causes(report: Report) -> Report:

@@ -23,7 +23,7 @@ _KEYS = {part: list(shape["properties"]) for part, shape in schema("game")["$def
 
 
 def convert_plies(
-    plies: Iterable[Mapping[str, Any]], game: str, believer: str | None
+    plies: Iterable[Mapping[str, Any]], game: str, believer: str | None = None
 ) -> list[dict[str, Any]]:
     """`believer` is the colour whose moves each have a belief, if there is one."""
     speller = _Speller()
