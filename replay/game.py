@@ -7,7 +7,7 @@ from replay.board import OPPONENT, PIECES, SQUARE_NAMES, Color, Square, squares_
 from replay.fen import write_fen
 from replay.moves import Mode, after_if_legal, has_legal_move, is_checkmated, mode_with_regent
 from replay.position import START, Move, Position
-from replay.refusals import IllegalMove, IllegalShift, why_illegal
+from replay.refusals import IllegalMove, IllegalShift
 from replay.rules import BACKSTOP_PLIES, FIFTY_MOVES, MOVES_BEFORE_FIRST_SHIFT, Rules
 
 
@@ -87,6 +87,8 @@ class Game:
         mover = self.mover
         after = after_if_legal(self.position, move, mover.mode)
         if after is None:
+            from replay.reasons import why_illegal  # Most logs never need it.
+
             raise IllegalMove(why_illegal(self.position, move, mover.regent, mover.shifted_on))
         return after
 

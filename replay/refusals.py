@@ -1,11 +1,4 @@
-"""Why a turn was refused, in a player's words. Nothing here decides legality."""
-
-from replay.board import EMPTY, OPPONENT, PIECES, SQUARE_NAMES, Square, attackers
-from replay.moves import is_checkmated, is_legal, is_pseudo_legal
-from replay.position import CASTLINGS, Move, Position
-from replay.uci import write_uci
-
-PIECE_NAMES = {"p": "pawn", "n": "knight", "b": "bishop", "r": "rook", "q": "queen", "k": "king"}
+"""A turn that the rules refuse."""
 
 
 class IllegalMove(ValueError):
@@ -14,49 +7,3 @@ class IllegalMove(ValueError):
 
 class IllegalShift(ValueError):
     pass
-
-
-def why_illegal(position: Position, move: Move, regent: Square, shifted_on: int | None) -> str:
-    board, turn, _, _ = position
-    text, side, piece = write_uci(move), turn.title(), board[move.origin]
-    origin = SQUARE_NAMES[move.origin]
-    if piece not in PIECES[turn]:
-        held = "is empty" if piece == EMPTY else "holds an opposing piece"
-        return f"{text} starts from {origin}, which {held}; {side} is to move."
-    if position.is_castling(move):
-        if board[regent] not in "Kk":
-            return (
-                f"{text} castles, but {side} is in Regent Mode "
-                f"(its Regent is on {SQUARE_NAMES[regent]}, after a shift on ply {shifted_on})."
-            )
-        if CASTLINGS[move].right not in position.castling:
-            return f"{text} castles, but {side} has lost that right."
-        return f"{text} castles, but the way is blocked or the king meets an attack."
-    if is_pseudo_legal(position, move):
-        return _why_king_is_unsafe(position, move)
-    if respelling := _respelling(position, move):
-        return f"{text} {respelling}"
-    name = PIECE_NAMES[piece.lower()]
-    return f"{text} is not a move of the {name} on {origin} in this position."
-
-
-def _why_king_is_unsafe(position: Position, move: Move) -> str:
-    text, side = write_uci(move), position.turn.title()
-    if is_checkmated(position, "king"):
-        return f"{text} is played, but {side} is checkmated and has not shifted to another piece."
-    board = position.after(move).board
-    king = board.index("K" if position.turn == "white" else "k")
-    threats = " and ".join(SQUARE_NAMES[s] for s in attackers(board, king, OPPONENT[position.turn]))
-    return f"{text} leaves the king attacked from {threats}, and {side} is in King Mode."
-
-
-def _respelling(position: Position, move: Move) -> str | None:
-    for king_move, castling in CASTLINGS.items():
-        takes_rook = move == Move(king_move.origin, castling.rook_origin)
-        if takes_rook and position.is_castling(king_move):
-            return f"is castling written as king takes rook; write {write_uci(king_move)}."
-    if not move.promotion and is_legal(position, move._replace(promotion="q"), "regent"):
-        return f"promotes without naming the piece; write {write_uci(move)}q (or r, b, n)."
-    if move.promotion and is_legal(position, move._replace(promotion=""), "regent"):
-        return f"names a piece but does not promote; write {write_uci(move)[:4]}."
-    return None

@@ -50,14 +50,6 @@ class Reduction(Field):
     def reduce(self, rows: Rows) -> Value:
         raise NotImplementedError
 
-    def formula(self) -> str:
-        """How a spreadsheet would get it."""
-        return self.about
-
-
-def _where(among: str | None) -> str:
-    return f" over the rows where {among} is 1" if among else ""
-
 
 @dataclass(eq=False)
 class Count(Reduction):
@@ -66,9 +58,6 @@ class Count(Reduction):
 
     def reduce(self, rows: Rows) -> int:
         return round(rows.total(self.column))
-
-    def formula(self) -> str:
-        return f"the sum of {self.column}" if self.column else "the number of rows"
 
 
 @dataclass(eq=False)
@@ -79,9 +68,6 @@ class Games(Reduction):
     def reduce(self, rows: Rows) -> int:
         return rows.games(self.among)
 
-    def formula(self) -> str:
-        return f"the number of distinct games{_where(self.among)}"
-
 
 @dataclass(eq=False)
 class Mean(Reduction):
@@ -90,10 +76,6 @@ class Mean(Reduction):
 
     def reduce(self, rows: Rows) -> float | None:
         return divide(rows.total(self.column, self.weight), rows.total(None, self.weight))
-
-    def formula(self) -> str:
-        weighted = f", weighted by {self.weight}" if self.weight else ""
-        return f"the mean of {self.column}{weighted}"
 
 
 class Rate(Mean):
@@ -118,9 +100,6 @@ class RelativeSize(Reduction):
     def reduce(self, rows: Rows) -> float | None:
         return divide(abs(rows.total(self.numerator)), rows.total(self.denominator))
 
-    def formula(self) -> str:
-        return f"|the sum of {self.numerator}| over the sum of {self.denominator}"
-
 
 class Ratio(RelativeSize):
     """One loss over another. Each is a field, and a column of the same name."""
@@ -142,9 +121,6 @@ class Ranked(Reduction):
         if self.rank == "median":
             return (ordered[(size - 1) // 2] + ordered[size // 2]) / 2
         return float(ordered[0 if self.rank == "least" else size - 1])
-
-    def formula(self) -> str:
-        return f"the {self.rank} of {self.column}{_where(self.among)}"
 
 
 class Standing(Reduction):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from recipes.grammar.fields import Reduction
 from recipes.grammar.intervals import Label
 from recipes.quantity import Quantity, in_words
 from verify.files.spreadsheet import write_csv
 from verify.inquire.recompute.evidence import Influence, Part, traced
+from verify.inquire.recompute.formulas import formula_of
 from verify.inquire.recompute.sensitivity import Variant
 from verify.release.opened import Release
 from verify.render.cells import describe_options
@@ -72,7 +72,6 @@ def events_lines(file: str, parts: Sequence[Part]) -> Iterator[str]:
     yield ""
     yield f"The rows are in {bold(file)}. From them:"
     for quantity in dict.fromkeys(part.quantity for part in parts):
-        field = quantity.declared
-        formula = field.formula() if isinstance(field, Reduction) else field.about
+        formula = formula_of(quantity.declared)
         options = describe_options(quantity)
         yield f"  {quantity.field} of {quantity.of}{options and ' with ' + options} is {formula}"

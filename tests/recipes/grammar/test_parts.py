@@ -17,6 +17,7 @@ from recipes.paper.design import compare, compare_configs
 from recipes.quantity import parse_of, parse_quantity
 from replay.position import START
 from tests.builders import belief, game, release
+from verify.inquire.recompute.formulas import formula_of
 from verify.verdict.run import examine
 
 
@@ -96,9 +97,10 @@ def test_a_stratum_is_inferential_from_a_hundred_games(games, standing):
 
 
 def test_a_field_says_how_a_spreadsheet_gets_it():
-    assert Games("").formula() == "the number of distinct games"
+    assert formula_of(Games("")) == "the number of distinct games"
     assert (
-        Ranked("", "median", "x", "won").formula() == "the median of x over the rows where won is 1"
+        formula_of(Ranked("", "median", "x", "won"))
+        == "the median of x over the rows where won is 1"
     )
 
 

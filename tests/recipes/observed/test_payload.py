@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recipes.observed.payload import EXACT_JSON, MAX_DEPTH, find_payload
+from recipes.observed.payload import EXACT_JSON, MAX_DEPTH, find_payload, search_payload
 
 ONE = '{"candidates": [1]}'
 TWO = '{"candidates": [2]}'
@@ -88,3 +88,17 @@ PIECES = [
 def test_the_linear_search_equals_its_definition(raw):
     assert find_payload(raw) == by_definition(raw)
     assert find_payload(f"{TWO} {raw}") == by_definition(f"{TWO} {raw}")
+
+
+NESTED = st.sampled_from([1, MAX_DEPTH - 1, MAX_DEPTH, 300, 1100]).map(lambda n: "[" * n + "]" * n)
+INTEGERS = st.sampled_from([2**63, 2**64, -(2**63), 10**30, 10**350]).flatmap(
+    lambda edge: st.integers(edge - 2, edge + 2).map(str)
+)
+FLOATS = st.from_regex(r"-?[0-9]\.[0-9]{1,25}e-?[0-9]{1,3}", fullmatch=True)
+
+
+@settings(max_examples=300)
+@given(NESTED | INTEGERS | FLOATS | st.text().map(json.dumps), st.sampled_from(["", "So: ", "{"]))
+def test_the_shortcut_for_one_object_gives_what_the_search_gives(value, before):
+    raw = f'{before}{{"candidates": {value}}}'
+    assert repr(find_payload(raw)) == repr(search_payload(raw, "candidates"))

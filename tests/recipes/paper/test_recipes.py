@@ -8,6 +8,7 @@ from recipes.quantity import parse_quantity
 from tests.builders import QUIET, WHITE_WINS, belief, game, release
 from verify import open_release
 from verify.inquire.recompute.chosen import recompute_fields
+from verify.verdict.run import Request
 
 U = 1 / 16
 HIT, MISS = (1 - U) ** 2, U**2  # the comparator's loss on the truth, and on any other square
@@ -74,7 +75,7 @@ def fields(tmp_path_factory):
 
     def compute(recipe, of, **options):
         texts = {key: str(value) for key, value in options.items()}
-        report = recompute_fields(opened, recipe, of, texts).report
+        report = recompute_fields(opened, recipe, of, texts, Request()).report
         assert report.findings == []
         return report.fields
 
