@@ -10,6 +10,7 @@ from replay.board import SQUARES_IN_ANY_CASE, Board, Square
 Payload = Mapping[str, Any]
 
 MASS_TOLERANCE = 0.02 + 1e-9
+_FEW_PROBES = 12  # Up to here, each pair is taken in turn.
 
 # What a belief is. NAMES_DEAD_SQUARE is well-formed but for naming a square with no opposing
 # piece; the reading `dead_squares` settles it later.
@@ -77,6 +78,10 @@ def probe_distances(probes: Sequence[Probe]) -> tuple[float, float] | None:
     """Mean total variation across orders, and within an order. None if not scoreable."""
     if any(probe.outcome != "well_formed" for probe in probes):
         return None
+    if len(probes) > _FEW_PROBES:
+        from recipes.observed.many_probes import distances_by_sorting
+
+        return distances_by_sorting([(probe.order, probe.named) for probe in probes])
     cross: list[float] = []
     same: list[float] = []
     for first, second in combinations(probes, 2):

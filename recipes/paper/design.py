@@ -14,7 +14,6 @@ and two absent periods as the same.
 """
 
 from collections.abc import Mapping
-from difflib import SequenceMatcher
 from typing import Any
 
 from recipes.grammar.fields import RulesTally, Tally, Value, Word
@@ -22,6 +21,7 @@ from recipes.grammar.recipe import PairRecipe
 from recipes.grammar.words import QUESTIONS, YES_OR_NO
 from recipes.observed.corpus import Condition
 from recipes.observed.settings import differing_keys, is_same
+from recipes.paper.hunks import count_hunks
 
 
 def compare_configs(x: Mapping[str, Any], y: Mapping[str, Any]) -> dict[str, Value]:
@@ -45,21 +45,15 @@ def compare_configs(x: Mapping[str, Any], y: Mapping[str, Any]) -> dict[str, Val
 
 
 def compare(x: Condition, y: Condition) -> dict[str, Value]:
+    old, new = x.rules_lines, y.rules_lines
     return compare_configs(x.config, y.config) | {
         "shared_seeds": len(x.seeds & y.seeds),
-        "rules_hunks": _hunks(x.rules_lines, y.rules_lines),
+        "rules_hunks": None if old is None or new is None else count_hunks(old, new),
     }
 
 
 def _yes_or_no(holds: bool) -> str:
     return "yes" if holds else "no"
-
-
-def _hunks(x: list[bytes] | None, y: list[bytes] | None) -> int | None:
-    if x is None or y is None:
-        return None
-    changes = SequenceMatcher(None, x, y, autojunk=False).get_opcodes()
-    return sum(change != "equal" for change, *_ in changes)
 
 
 RECIPE = PairRecipe(

@@ -63,8 +63,8 @@ def test_a_recipe_of_one_module_and_one_line_is_claimed_explained_and_traced(cla
     folder = claiming(side="replicates")
     report = verify.check(folder)
     assert (report.verdict, {cell.verdict for cell in report.cells}) == ("verified", {"match"})
-    assert "- `lead`: lo − label" in cli("explain", "mass").stdout
-    traced = json.loads(cli("recompute", folder, "floor", "--trace", "--json").stdout)["trace"]
+    assert "- `lead`: lo − label" in cli("explain", "mass").out
+    traced = json.loads(cli("recompute", folder, "floor", "--trace", "--json").out)["trace"]
     assert {each["game"]: each["without"] for each in traced["floor"]} == pytest.approx(
         {"A-1": 0.2, "A-2": 1}
     )

@@ -191,7 +191,7 @@ def test_the_tracker_is_uniform_once_a_shift_is_possible(fields):
 def test_the_tracker_uses_what_public_play_rules_out(tmp_path, turns, loss):
     last = {len(turns.split()): {"belief": belief(e7=1) if "f8e7" in turns else belief(h8=1)}}
     opened = open_release(release(tmp_path, [game(turns, at=last)]))
-    found = recompute_fields(opened, "tracker", "A", {"min_ply": "1"}).report.fields
+    found = recompute_fields(opened, "tracker", "A", {"min_ply": "1"}, Request()).report.fields
     assert_has(found, events=1, tracker=loss)
 
 
@@ -320,7 +320,9 @@ def config(identifier, period, **instrument):
 )
 def test_design_names_the_question_that_a_pair_can_answer(tmp_path, other, question, differences):
     games = [game(config=config("m", "may", a=1), seed=1), game(name="B-1", config=other, seed=1)]
-    found = recompute_fields(open_release(release(tmp_path, games)), "design", "A vs B", {})
+    found = recompute_fields(
+        open_release(release(tmp_path, games)), "design", "A vs B", {}, Request()
+    )
     assert_has(
         found.report.fields,
         question=question,
