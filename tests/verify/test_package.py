@@ -54,6 +54,8 @@ def test_every_result_shows_itself_on_one_line(tmp_path):
     results = [
         report,
         *report.findings,
+        *report.reservations,
+        *report.notes,
         *report.cells,
         verify.open_release(folder),
         verify.recompute(folder, long * 3),

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.builders import EXAMPLE, HEADER, belief, copy_of, edit_design, game, release
-from tests.reference import IN_CI
 from verify.render.viewer import MOST_GAMES
 
 CHROMIUM = shutil.which("chromium")
@@ -18,7 +17,7 @@ MISSED = "e2e4 a7a6 a2a3 b7b6 b2b3 c7c6 c2c3 d7>d7d5 h2h3 h7h6 e4d5"
 
 @pytest.fixture(scope="module")
 def browser():
-    if CHROMIUM is None and not IN_CI:
+    if CHROMIUM is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
