@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from verify.release.claims.ledger import Ledger, read_ledger
+from verify.release.design import TIER1
 from verify.release.opened import Release
 from verify.sources.access import Access
 from verify.sources.opening import open_source
+from verify.terms.errors import VerifyError
 from verify.terms.limits import LIMITS
 from verify.verdict import run
 from verify.verdict.report import Report
@@ -35,12 +37,19 @@ def check(
     *,
     claims: Source | Iterable[Source] = (),
     manuscript: Source | Iterable[Source] = (),
+    conclusions: Source | Iterable[Source] = (),
+    names: Mapping[str, str] | None = None,
+    opponent: Literal["tier1"] | None = None,
+    strict: bool = False,
     jobs: int = 1,
 ) -> Report:
     """Check the files, replay every game and recompute every claimed number."""
     opened = _opened(release)
-    ledger = read_ledger(opened, _listed(claims))
-    return check_with_causes(opened, ledger, _listed(manuscript), run.Request(max(1, jobs)))
+    if opponent not in (None, TIER1):
+        raise VerifyError(f"The only opponent that can be checked is {TIER1}, not {opponent!r}.")
+    ledger = read_ledger(opened, _listed(claims), _listed(conclusions), names)
+    request = run.Request(max(1, jobs), strict=strict, opponent=opponent)
+    return check_with_causes(opened, ledger, _listed(manuscript), request)
 
 
 def check_with_causes(
@@ -74,13 +83,15 @@ def recompute(
     *,
     claims: Source | Iterable[Source] = (),
     options: Mapping[str, object] | None = None,
+    names: Mapping[str, str] | None = None,
+    strict: bool = False,
 ) -> Report:
     """Recompute the named cells, or all those under a prefix. `options` is `--set`."""
     from verify.inquire.recompute.chosen import recompute_cells
 
     opened = _opened(release)
-    ledger = read_ledger(opened, _listed(claims))
-    return recompute_cells(opened, ledger, _listed(cells), _texts(options), run.Request()).report
+    ledger, request = read_ledger(opened, _listed(claims), names=names), run.Request(strict=strict)
+    return recompute_cells(opened, ledger, _listed(cells), _texts(options), request).report
 
 
 def decisions(

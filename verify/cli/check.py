@@ -13,6 +13,7 @@ from verify.cli.options import (
     claims_option,
     jobs_option,
     json_option,
+    map_option,
     strict_option,
     takes_release,
     verbose_option,
@@ -26,6 +27,15 @@ if TYPE_CHECKING:
 @click.command()
 @takes_release
 @claims_option
+@map_option
+@click.option(
+    "--conclusions", multiple=True, metavar="FILE", help="Judge these conclusions too. Repeats."
+)
+@click.option(
+    "--opponent",
+    type=click.Choice(["tier1"], case_sensitive=False),
+    help="Hold every condition with beliefs to this opponent's policy, whatever it declares.",
+)
 @click.option(
     "--manuscript",
     "manuscripts",
@@ -41,6 +51,9 @@ if TYPE_CHECKING:
 def check(
     release: Release,
     claims: tuple[str, ...],
+    names: dict[str, str],
+    conclusions: tuple[str, ...],
+    opponent: str | None,
     manuscripts: tuple[str, ...],
     html: Path | None,
     strict: bool,
@@ -54,10 +67,12 @@ def check(
     from verify.verdict.run import Request
 
     if html:
-        release.guard_output(html, *claims, *manuscripts)
-    ledger = read_ledger(release, claims)
+        release.guard_output(html, *claims, *conclusions, *manuscripts)
+    ledger = read_ledger(release, claims, conclusions, names)
     with progress_bar() as progress:
-        report = check_with_causes(release, ledger, manuscripts, Request(jobs, progress, strict))
+        report = check_with_causes(
+            release, ledger, manuscripts, Request(jobs, progress, strict, opponent)
+        )
         if html:
             from verify.render.page import report_page
 

@@ -28,6 +28,14 @@ claims_option = click.option(
     metavar="FILE_OR_NAME",
     help="Take the printed numbers from here, not from the release. Repeats; later cells win.",
 )
+map_option = click.option(
+    "--map",
+    "names",
+    multiple=True,
+    metavar="THEIRS=OURS",
+    callback=lambda context, option, pairs: _parse_names(pairs),
+    help="Let a condition of --claims stand for one of the release. Repeats.",
+)
 jobs_option = click.option(
     "-j",
     "--jobs",
@@ -83,6 +91,15 @@ def parse_size(text: str) -> int:
     if size is None:
         raise VerifyError(f"--max-size takes bytes, or a size such as 500M or 50G, not {text!r}.")
     return int(float(size[1]) * 1024 ** " kmgt".index(size[2] or " "))
+
+
+def _parse_names(pairs: tuple[str, ...]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for pair in pairs:
+        theirs, _, ours = map(str.strip, pair.partition("="))
+        if not (theirs and ours) or names.setdefault(theirs, ours) != ours:
+            raise VerifyError(f"--map takes THEIRS=OURS, once for a condition, not {pair!r}.")
+    return names
 
 
 def parse_settings(pairs: tuple[str, ...]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from verify.cli.options import (
     claims_option,
     jobs_option,
     json_option,
+    map_option,
     parse_settings,
     strict_option,
     takes_release,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 @click.option("--events", type=OUTPUT, metavar="FILE.csv", help="Write the rows behind the value.")
 @click.option("--sensitivity", is_flag=True, help="Show it under other readings and cutoffs.")
 @claims_option
+@map_option
 @strict_option
 @jobs_option
 @json_option
@@ -48,6 +50,7 @@ def recompute(
     events: Path | None,
     sensitivity: bool,
     claims: tuple[str, ...],
+    names: dict[str, str],
     strict: bool,
     jobs: int | None,
     as_json: bool,
@@ -67,7 +70,8 @@ def recompute(
     with progress_bar() as progress:
         request = Request(jobs, progress, strict)
         if cells and recipe is None and of is None:
-            done = recompute_cells(release, read_ledger(release, claims), cells, overrides, request)
+            ledger = read_ledger(release, claims, names=names)
+            done = recompute_cells(release, ledger, cells, overrides, request)
         elif not cells and recipe is not None and of is not None:
             done = recompute_fields(release, recipe, of, overrides, request)
         else:

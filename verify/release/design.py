@@ -14,6 +14,7 @@ from verify.files.diagnosis import read_genuine_text
 from verify.files.folder import inner_name
 from verify.files.text import Unreadable
 from verify.release.validation import (
+    ONE_VALUE_A_KEY,
     InvalidJson,
     decode_exactly,
     ignored_key_message,
@@ -85,7 +86,7 @@ class Design:
 
 def read_design(path: Path, shown_as: str) -> Design:
     try:
-        return parse_design(decode_exactly(read_genuine_text(path)))
+        return parse_design(decode_exactly(read_genuine_text(path), ONE_VALUE_A_KEY))
     except (Unreadable, InvalidJson) as error:
         raise VerifyError(f"{shown_as} cannot be used. {error}") from None
 

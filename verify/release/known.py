@@ -7,6 +7,7 @@ from typing import NamedTuple
 from verify.release.design import DESIGN
 from verify.terms.data import MANIFESTS
 
+PAPER = "paper"  # the built-in ledger
 PINS = MANIFESTS / "pins.json"
 
 

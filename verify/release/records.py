@@ -1,5 +1,6 @@
 """A line of a log to a logged game: valid against the schema, and not yet believed."""
 
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -9,9 +10,11 @@ from verify.release.validation import (
     decode_exactly,
     ignored_key_message,
     leaves,
+    passes,
     schema,
     validate,
 )
+from verify.terms.limits import LIMITS
 from verify.terms.phrases import quote
 
 Record = dict[str, Any]
@@ -30,22 +33,30 @@ _MOST_UNKNOWN_KEYS = 100
 
 def parse_game(line: bytes, condition: str | None) -> Record:
     """With no `condition`, any is taken. Raises InvalidJson, or UnicodeDecodeError."""
-    try:
-        game = orjson.loads(line)
-    except orjson.JSONDecodeError:
-        game = decode_exactly(line.decode())
-    else:
-        if _may_be_rounded(game):
-            game = decode_exactly(line.decode())
-    validate(game, "game")
+    return parse_with_slips(line, condition)[0]
+
+
+def parse_with_slips(line: bytes, condition: str | None) -> tuple[Record, list[str]]:
+    """The game, and a message for each unknown key in it that is close to a known one."""
+    game = _decode(line)
+    if not (has_only_known_keys := passes(game, "game", is_closed=True)):
+        validate(game, "game")
     leaves([game.get("config"), game.get("revisions")])
     if condition not in (None, game["condition"]):
         raise InvalidJson(
             f"Game {quote(game['game'])} says that its condition is {quote(game['condition'])}, "
             f"but this log is {condition}'s."
         )
-    valid: Record = game
-    return valid
+    return game, [] if has_only_known_keys else _ignored_keys(game)
+
+
+def _decode(line: bytes) -> Any:
+    # orjson reserves a dozen times a line's size, and crashes where it cannot have that.
+    if len(line) <= LIMITS.json_tokens:
+        with suppress(orjson.JSONDecodeError):
+            if not _may_be_rounded(game := orjson.loads(line)):
+                return game
+    return decode_exactly(line.decode())
 
 
 def _may_be_rounded(game: Any) -> bool:
@@ -56,8 +67,14 @@ def _may_be_rounded(game: Any) -> bool:
     return any(type(value) is float and abs(value) >= 2**63 for value in compared)
 
 
-def ignored_keys(game: Record) -> list[str]:
-    """A message for each unknown key that is close to a known one."""
+def foreign_keys(belief: Record) -> list[str]:
+    """Those of a belief that has none that the kit reads, and so would pass for a failed one."""
+    if belief.keys().isdisjoint(("raw", "text", "candidates", "status")):
+        return [key for key in belief if key not in _KNOWN_KEYS["a belief"]]
+    return []
+
+
+def _ignored_keys(game: Record) -> list[str]:
     plies = game["plies"]
     records = {
         "a game": [game],

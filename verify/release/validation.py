@@ -1,20 +1,25 @@
 """JSON against the schemas: a fast validator as the gate, a slow one to word a failure."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from functools import cache, lru_cache
+from itertools import islice
 from typing import Any
 
 import jsonschema_rs
 
 from recipes.grammar.options import nearest
 from recipes.observed.payload import EXACT_JSON
+from recipes.observed.settings import is_same
 from verify.terms.data import SCHEMAS
 from verify.terms.limits import LIMITS
 from verify.terms.phrases import clip, quote
 
 _TOO_DEEP = f"It is nested more deeply than the limit of {LIMITS.nesting} levels."
+_HINT_COMPARISONS = 20_000
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{,]')
 
 
 class InvalidJson(ValueError):
@@ -28,13 +33,50 @@ def schema(name: str) -> dict[str, Any]:
 
 
 @cache
-def _gate(name: str) -> Any:
-    return jsonschema_rs.validator_for(schema(name))
+def _gate(name: str, is_closed: bool) -> Any:
+    return jsonschema_rs.validator_for(_closed(schema(name)) if is_closed else schema(name))
 
 
-def decode_exactly(text: str) -> Any:
+def _closed(shape: Any) -> Any:
+    if not isinstance(shape, dict):
+        return shape
+    inner = {key: _closed(value) for key, value in shape.items()}
+    return {"additionalProperties": False} | inner if "properties" in shape else inner
+
+
+def passes(document: Any, name: str, is_closed: bool = False) -> bool:
+    """A closed schema allows no unknown key. After a no, only `validate` is sure."""
     try:
-        return EXACT_JSON.decode(text)
+        return bool(_gate(name, is_closed).is_valid(document))
+    except ValueError:  # The gate cannot take a lone surrogate or very deep nesting.
+        return False
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A reader would see the first value, and the kit would check the last."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if not is_same(found.setdefault(key, value), value):
+            raise InvalidJson(f"The key {quote(key)} stands twice in one object, with two values.")
+    return found
+
+
+ONE_VALUE_A_KEY = json.JSONDecoder(
+    parse_constant=EXACT_JSON.parse_constant,
+    parse_int=EXACT_JSON.parse_int,
+    object_pairs_hook=_unique_keys,
+)
+
+
+def decode_exactly(text: str, decoder: json.JSONDecoder = EXACT_JSON) -> Any:
+    # Parsed, a token takes some 50 times its bytes, so they are counted first.
+    most = LIMITS.json_tokens
+    if len(text) > most and next(islice(_TOKEN.finditer(text), most, None), None):
+        raise InvalidJson(f"It has more than the limit of {most:,} strings, lists and entries.")
+    try:
+        return decoder.decode(text)
+    except InvalidJson:
+        raise
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text else ""
         reason = error.msg.removesuffix(" at")
@@ -46,12 +88,7 @@ def decode_exactly(text: str) -> Any:
 
 
 def validate(document: Any, name: str) -> None:
-    try:
-        if _gate(name).is_valid(document):
-            return
-    except ValueError:
-        pass  # The gate cannot take a lone surrogate or very deep nesting. The other decides.
-    if fault := schema_fault(document, name):
+    if not passes(document, name) and (fault := schema_fault(document, name)):
         raise InvalidJson(fault)
 
 
@@ -100,6 +137,19 @@ def leaves(value: Any, depth: int = 0) -> Iterable[Any]:
         return (value,)
     inside = value.values() if isinstance(value, dict) else value
     return [leaf for member in inside for leaf in leaves(member, depth + 1)]
+
+
+class Hints:
+    """`nearest` for a file's mistakes. Each hint reads every known name, so late ones get none."""
+
+    def __init__(self, known: Collection[str]) -> None:
+        self.known = known
+        self._given: dict[str, str] = {}
+
+    def __call__(self, name: str) -> str:
+        if name not in self._given and len(self._given) * len(self.known) < _HINT_COMPARISONS:
+            self._given[name] = nearest(name, self.known)
+        return self._given.get(name, "")
 
 
 @lru_cache(maxsize=4096)

@@ -113,7 +113,8 @@ RESERVATION_CODES: dict[ReservationCode, str] = {
 }
 
 NOTE_CODES: dict[NoteCode, str] = {
-    "file-ignored": "An unlisted file that an operating system or Git leaves behind.",
+    "file-ignored": "An unlisted file that an operating system or Git leaves behind, or a "
+    "`.partial` file or folder that a stopped run left.",
     "signature-unchecked": "SHA256SUMS carries a PGP signature, which the kit does not check.",
     "version-unnamed": "The DOI names no version, so the newest was taken. The note gives its DOI.",
     "record-has-more": "A Zenodo or Figshare record has files beside the release's archive.",

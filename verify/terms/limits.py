@@ -11,9 +11,13 @@ class Limits:
     unpacked_bytes: int = 20 * GIB  # of an archive, a download or a log; --max-size changes it
     line_bytes: int = 64 * MIB
     table_bytes: int = 64 * MIB  # release.json, SHA256SUMS, claims.csv, a rules document
+    table_lines: int = 1_100_000  # more than a spreadsheet has rows
+    json_tokens: int = 3_000_000  # strings, commas and opening brackets, in a game or release.json
     files: int = 100_000
     manifest_lines: int = 200_000  # blank ones and comments too
     claims: int = 100_000
+    conclusions: int = 10_000
+    test_characters: int = 10_000  # of a conclusion
     relations: int = 200_000  # tries of one relation, since pairs of cells are quadratic
     invalid_lines: int = 1_000  # in one log, after which the rest is not read
     nesting: int = 100  # of JSON that the kit compares or shows

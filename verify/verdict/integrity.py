@@ -22,7 +22,8 @@ class Files(Stage):
     compared: int
     changed: frozenset[str]  # files whose digest is wrong
     unusable: frozenset[str]  # files already reported, not to be read
-    orphan_logs: tuple[str, ...]  # listed, but named by no condition
+    unnamed: tuple[str, ...]  # listed, but named by no condition
+    orphan_logs: tuple[str, ...]  # those of them that are logs
 
 
 def hash_files(
@@ -62,6 +63,7 @@ def hash_files(
         compared,
         changed,
         unusable=_files_with(faults, "file-missing", "file-unreadable") | replaced,
+        unnamed=tuple(unnamed),
         orphan_logs=tuple(filter(_LOG.fullmatch, unnamed)),
         findings=(*manifest.findings, *release.unexpected, *faults),
         notes=tuple(notes),

@@ -9,7 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from recipes.grammar.fields import Value
-from verify.release.claims.ledger import Ledger
+from recipes.grammar.selection import is_eligible
+from recipes.quantity import parse_quantity
+from verify.release.claims.ledger import Ledger, release_defaults
 from verify.release.design import READINGS
 from verify.release.opened import Release
 from verify.terms.findings import Finding, Stage
@@ -17,9 +19,13 @@ from verify.terms.phrases import clip, count
 from verify.terms.version import VERSION
 from verify.verdict.cells.cell import Cell, CellVerdict
 from verify.verdict.cells.stage import Cells
+from verify.verdict.conclusions.stage import Conclusions, Judged
 from verify.verdict.consistency.stage import Relations
 from verify.verdict.integrity import Files
 from verify.verdict.logs.stage import Logs
+from verify.verdict.opponent.stage import Opponents
+from verify.verdict.reservations.games import CUTS, endings_of
+from verify.verdict.study import Studies
 
 if TYPE_CHECKING:
     from verify.verdict.manuscript import InManuscript
@@ -52,9 +58,13 @@ class Stages(NamedTuple):
 
     files: Files
     logs: Logs
+    opponents: Opponents
+    studies: Studies
     ledger: Ledger
     cells: Cells
+    leniency: Stage
     relations: Relations | None = None
+    conclusions: Conclusions | None = None
     manuscript: InManuscript | None = None
 
     @property
@@ -149,6 +159,26 @@ class Report:
         return list(self.annotated.cells.cells)
 
     @property
+    def conclusions(self) -> list[Judged]:
+        return list(self.stages.conclusions.judged if self.stages.conclusions else ())
+
+    @cached_property
+    def conditions(self) -> dict[str, dict[str, int]]:
+        """Of each condition with logs, how much of it the numbers rest on."""
+        r1 = parse_quantity("r1", "any", release_defaults(self.release), "plies").options
+        return {
+            name: {
+                "games": len(each.corpus.names),
+                "ended_by_rules": sum(
+                    n for how, n in endings_of(each.corpus).items() if how not in CUTS
+                ),
+                "decisions": len(each.corpus.decisions["ply"]),
+                "eligible": int(is_eligible(each.corpus, r1).sum()),
+            }
+            for name, each in self.stages.logs.conditions.items()
+        }
+
+    @property
     def explanations(self) -> list[Explanation]:
         return list(self.causes.explanations)
 
@@ -187,6 +217,7 @@ class Report:
     def claims_arguments(self) -> list[str]:
         """What a command needs in order to see the same claims, with the same options."""
         pairs = [("--claims", source) for source in self.claim_sources]
+        pairs += [("--map", "=".join(pair)) for pair in self.stages.ledger.names.items()]
         pairs += [("--set", f"{key}={value}") for key, value in self.overrides.items()]
         return [word for pair in pairs for word in pair]
 
@@ -211,6 +242,12 @@ class Report:
                 "caveats": self.caveats,
                 "converted_from": design.sources,
                 "claims": self.claim_sources,
+                "claims_from": [each._asdict() for each in self.stages.ledger.read_from],
+                "map": dict(self.stages.ledger.names),
+                "bootstrap": design.bootstrap._asdict(),
+                "conditions": self.conditions,
+                "opponent_not_checked": list(self.stages.opponents.unchecked),
+                "strict": self.is_strict,
                 "set": dict(self.overrides),
                 "partial": self.is_partial,
             },
@@ -219,6 +256,8 @@ class Report:
             "reservations": [reservation.to_json() for reservation in self.reservations],
             "explanations": [explanation._asdict() for explanation in self.explanations],
             "notes": [note.to_json() for note in self.notes],
+            "opponents": dict(self.stages.opponents.audits),
+            "conclusions": [conclusion.to_json() for conclusion in self.conclusions],
             "cells": [cell.to_json() for cell in self.cells],
         }
         if self.fields is not None:

@@ -18,10 +18,14 @@ from verify.terms.findings import Finding
 from verify.terms.phrases import count, some
 from verify.terms.progress import Progress, no_progress
 from verify.verdict.cells.stage import Cells, judge_claims
+from verify.verdict.conclusions.stage import judge_conclusions
 from verify.verdict.consistency.stage import judge_relations
 from verify.verdict.integrity import Files, hash_files
 from verify.verdict.logs.stage import Logs, replay_logs
+from verify.verdict.opponent.stage import audit_opponent, declaring_tier1
 from verify.verdict.report import Report, Stages
+from verify.verdict.reservations.stage import find_reservations
+from verify.verdict.study import compare_designs
 
 if TYPE_CHECKING:
     from verify.release.manuscript.text import Manuscript
@@ -40,26 +44,39 @@ class Request(NamedTuple):
 def check(
     release: Release, ledger: Ledger, manuscripts: Sequence[Manuscript], request: Request
 ) -> Report:
-    files = hash_files(release, progress=request.progress)
-    logs = replay_logs(release, files, jobs=request.jobs, progress=request.progress)
-    calculator = Calculator(logs.conditions, release.design.bootstrap)
-    cells = judge_claims(ledger.claims, logs, calculator, request.progress)
-    relations = judge_relations(cells.cells, release.design)
+    design, progress = release.design, request.progress
+    tier1 = declaring_tier1(design, *ledger.designs)
+    watched = design.conditions if request.opponent else tier1
+    files = hash_files(release, progress=progress)
+    logs = replay_logs(release, files, jobs=request.jobs, progress=progress, watched=watched)
+    opponents = audit_opponent(logs, tier1, of_every_believer=bool(request.opponent))
+    studies = compare_designs(design, ledger, logs)
+    calculator = Calculator(logs.conditions, design.bootstrap)
+    cells = judge_claims(ledger.claims, logs, calculator, progress, studies.foreign)
+    relations = judge_relations(cells.cells, studies.games)
+    conclusions = judge_conclusions(ledger.drawn, cells.cells)
     text = _find_in_manuscript(cells, manuscripts) if manuscripts else None
-    return Report(
-        release, Stages(files, logs, ledger, cells, relations, text), is_strict=request.strict
+    leniency = find_reservations(release, files, logs, ledger, cells, conclusions)
+    stages = Stages(
+        files, logs, opponents, studies, ledger, cells, leniency, relations, conclusions, text
     )
+    return Report(release, stages, is_strict=request.strict)
 
 
 def check_part(
     release: Release, ledger: Ledger, conditions: Collection[str], request: Request
 ) -> Report:
     """For `recompute`: the ledger's cells, from the logs of these conditions alone."""
-    _, files, logs, calculator = examine(release, conditions, request.jobs, request.progress)
-    cells = judge_claims(ledger.claims, logs, calculator, request.progress)
-    return Report(
-        release, Stages(files, logs, ledger, cells), is_partial=True, is_strict=request.strict
-    )
+    tier1 = declaring_tier1(release.design, *ledger.designs)
+    _, files, logs, calculator = examine(release, conditions, request.jobs, request.progress, tier1)
+    opponents = audit_opponent(logs, tier1)
+    printed = [claim.quantity for claim in ledger.claims if claim.quantity and claim.is_printed]
+    compared = {name for quantity in printed for name in quantity.of.conditions}
+    studies = compare_designs(release.design, ledger, logs, compared)
+    cells = judge_claims(ledger.claims, logs, calculator, request.progress, studies.foreign)
+    leniency = find_reservations(release, files, logs, ledger, cells, conclusions=None)
+    stages = Stages(files, logs, opponents, studies, ledger, cells, leniency)
+    return Report(release, stages, is_strict=request.strict, is_partial=True)
 
 
 class Examination(NamedTuple):
@@ -77,7 +94,8 @@ class Examination(NamedTuple):
 
     @property
     def findings(self) -> list[Finding]:
-        return [*self.files.findings, *self.logs.findings]
+        opponents = audit_opponent(self.logs, declaring_tier1(self.release.design))
+        return [*self.files.findings, *self.logs.findings, *opponents.findings]
 
     def describe_findings(self) -> str:
         kinds = some(dict.fromkeys(finding.code for finding in self.findings))
@@ -89,6 +107,7 @@ def examine(
     only: Collection[str] | None = None,
     jobs: int | None = 1,
     progress: Progress = no_progress,
+    watched: Collection[str] = (),
 ) -> Examination:
     """The first two stages. With `only`, just those conditions' files are hashed and read."""
     wanted = None
@@ -96,7 +115,7 @@ def examine(
         designs = (each for name, each in release.design.conditions.items() if name in only)
         wanted = {DESIGN, CLAIMS, MANIFEST, *(file for each in designs for file in each.files)}
     files = hash_files(release, wanted, progress)
-    logs = replay_logs(release, files, only, jobs, progress)
+    logs = replay_logs(release, files, only, jobs, progress, watched)
     return Examination(release, files, logs, Calculator(logs.conditions, release.design.bootstrap))
 
 

@@ -138,7 +138,7 @@ def test_damaged_structure(name, schema, data):
         assert_honest(examine(seal(folder)))
     if "\\ud800" not in json.dumps(document):  # Only the slow validator can take that.
         is_valid = validation.schema_fault(document, schema) is None
-        assert validation._gate(schema).is_valid(document) == is_valid
+        assert validation.passes(document, schema) == is_valid
 
 
 @given(data=st.data())

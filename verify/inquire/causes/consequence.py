@@ -1,6 +1,6 @@
 """How large a mismatch is, whether a conclusion hangs on it, and whether a seed could cause it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -8,28 +8,53 @@ from recipes.calculator import Calculator
 from recipes.grammar.fields import TIE
 from recipes.grammar.intervals import Decided, Lower, Upper
 from recipes.quantity import fields_of
+from verify.terms.phrases import some
 from verify.verdict.cells.cell import Cell
 from verify.verdict.cells.findings import describe_difference
 from verify.verdict.cells.stage import is_within
+from verify.verdict.conclusions.stage import Judged
 from verify.verdict.report import Causes, Report
 
 
 def weigh_mismatches(report: Report) -> Causes:
-    """It also words each finding anew. Those that change a sign or a word come first."""
+    """It also words each finding anew. First come those that change a conclusion, then a sign."""
     stage = report.annotated.cells
     calculator = stage.calculator
     calculator.resample((cell.quantity for cell in stage.cells if _has_size(cell)), banded=True)
     cells = tuple(_weighed(cell, calculator) if _has_size(cell) else cell for cell in stage.cells)
-    mismatches = sorted((c for c in cells if c.verdict == "mismatch"), key=lambda c: not c.changes)
+    changed = _changed_conclusions(report.conclusions)
+    cells = tuple(
+        replace(c, conclusions=changed[c.cell])
+        if c.cell in changed and c.verdict == "mismatch"
+        else c
+        for c in cells
+    )
+    mismatches = [cell for cell in cells if cell.verdict == "mismatch"]
+    mismatches.sort(key=lambda cell: (not cell.conclusions, not cell.changes))
+    messages = (describe_mismatch(cell, bool(report.conclusions)) for cell in mismatches)
     findings = (
         *(finding for finding in stage.findings if finding.code != "claim-mismatch"),
-        *(cell.claim.finding("claim-mismatch", describe_mismatch(cell)) for cell in mismatches),
+        *(
+            cell.claim.finding("claim-mismatch", text)
+            for cell, text in zip(mismatches, messages, strict=True)
+        ),
     )
     return report.causes._replace(cells=replace(stage, cells=cells, findings=findings))
 
 
-def describe_mismatch(cell: Cell) -> str:
-    return " ".join(filter(None, [describe_difference(cell), *_consequence(cell), *_causes(cell)]))
+def describe_mismatch(cell: Cell, has_conclusions: bool = False) -> str:
+    consequence = _consequence(cell, has_conclusions)
+    return " ".join(filter(None, [describe_difference(cell), *consequence, *_causes(cell)]))
+
+
+def _changed_conclusions(conclusions: Sequence[Judged]) -> dict[str, list[str]]:
+    """By cell, those in which one of its pairs holds on one side and fails on the other."""
+    changed: dict[str, list[str]] = {}
+    for judged in conclusions:
+        turned = [p for p in judged.pairs if {p.printed, p.recomputed} == {"holds", "fails"}]
+        for cell in dict.fromkeys(cell for pair in turned for cell in pair.cells):
+            changed.setdefault(cell, []).append(judged.conclusion.name)
+    return changed
 
 
 def _has_size(cell: Cell) -> bool:
@@ -68,7 +93,11 @@ def _changes(cell: Cell, calculator: Calculator) -> Iterator[str]:
                 yield name
 
 
-def _consequence(cell: Cell) -> Iterator[str]:
+def _consequence(cell: Cell, has_conclusions: bool) -> Iterator[str]:
+    if names := cell.conclusions:
+        yield f"It changes the conclusion{'s' if len(names) > 1 else ''} {some(names, 20)}."
+    elif has_conclusions:
+        yield "It changes no conclusion."
     if cell.changes:
         yield f"It changes the {' and the '.join(cell.changes)}."
     elif cell.computed is not None:

@@ -11,6 +11,7 @@ from verify.inquire.causes.annotation import with_causes
 from verify.release.claims.claim import Claim, require_conditions
 from verify.release.claims.ledger import Ledger, release_defaults
 from verify.release.opened import Release
+from verify.release.validation import Hints
 from verify.terms.errors import VerifyError
 from verify.verdict.cells.stage import gap_of
 from verify.verdict.report import Report
@@ -31,7 +32,10 @@ def recompute_cells(
 ) -> Recomputed:
     chosen = _overridden(ledger.select(names), overrides)
     needed = {name for each in chosen if each.quantity for name in each.quantity.of.conditions}
-    report = check_part(release, replace(ledger, claims=tuple(chosen)), needed, request)
+    cells = {claim.row.cell for claim in chosen}
+    replaced = tuple(each for each in ledger.reservations if each.cell in cells)
+    ledger = replace(ledger, claims=tuple(chosen), reservations=replaced)
+    report = check_part(release, ledger, needed, request)
     return Recomputed(with_causes(replace(report, overrides=overrides)))
 
 
@@ -55,7 +59,7 @@ def unclaimed_quantity(
         fields = fields_of(find_recipe(recipe), parse_of(of).form)
         given = {**release_defaults(release), **options}
         quantity = parse_quantity(recipe, of, given, next(iter(fields)))
-        require_conditions(quantity, release.design.conditions)
+        require_conditions(quantity, Hints(release.design.conditions))
     except InvalidQuantity as error:
         raise VerifyError(str(error)) from None
     return quantity.find(Difference) or quantity

@@ -32,7 +32,7 @@ class Study:
         self.claims = {
             claim.quantity.without_idle_readings(): claim
             for claim in reversed(claims)
-            if claim.quantity and claim.row.printed and not (claim.number and claim.number.relation)
+            if claim.quantity and claim.is_printed and not (claim.number and claim.number.relation)
         }
 
     @property

@@ -1,28 +1,47 @@
 """The claims to be checked: the release's own, or those given in their place."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from recipes.grammar.options import SCORING_READINGS, nearest
-from verify.files.diagnosis import read_genuine_text, sha256_of
+from verify.files.diagnosis import sha256_of
 from verify.files.text import Unreadable
 from verify.release.claims.claim import Claim, parse_claim
-from verify.release.claims.table import CLAIMS, Row, parse_table
-from verify.release.design import DESIGN, read_design
-from verify.release.known import known_releases
+from verify.release.claims.conclusions import Drawn, read_conclusions
+from verify.release.claims.origins import Source, given_source, own_source
+from verify.release.claims.printed import plain_word
+from verify.release.claims.table import CLAIMS, Row, read_rows
+from verify.release.design import Design
 from verify.release.opened import Release
-from verify.release.validation import near_key
+from verify.release.validation import Hints, near_key
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding, Stage
 from verify.terms.limits import LIMITS
+
+
+class ReadFrom(NamedTuple):
+    source: str
+    sha256: str
+    built_in: bool
 
 
 @dataclass(frozen=True)
 class Ledger(Stage):
     claims: tuple[Claim, ...] = ()
     caveats: tuple[str, ...] = ()
-    sources: Mapping[str, str] = field(default_factory=dict)  # given claims: each file's SHA-256
+    read_from: tuple[ReadFrom, ...] = ()
+    is_given: bool = False  # in place of the release's own
+    designs: tuple[Design, ...] = ()  # of the studies that given claims are about
+    names: Mapping[str, str] = field(default_factory=dict)  # --map: theirs → the release's
+    drawn: Drawn = field(default_factory=Drawn)
+    added_conclusions: tuple[str, ...] = ()  # --conclusions
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """Of given claims, each file's SHA-256."""
+        return {each.source: each.sha256 for each in self.read_from if self.is_given}
 
     def select(self, names: Iterable[str]) -> tuple[Claim, ...]:
         """A cell's name takes that cell. Any other, or one ending in `/`, takes all under it."""
@@ -49,84 +68,125 @@ def release_defaults(release: Release, for_given_claims: bool = False) -> dict[s
     }
 
 
-def read_ledger(release: Release, given: Sequence[str] = ()) -> Ledger:
-    given = given or release.default_claims
-    if not given:
-        return _own_ledger(release)
-    defaults = release_defaults(release, for_given_claims=True)
-    parts = [_given_ledger(source, defaults) for source in given]
+def read_ledger(
+    release: Release,
+    given: Sequence[str] = (),
+    conclusions: Sequence[str] = (),
+    names: Mapping[str, str] | None = None,
+) -> Ledger:
+    if sources := [given_source(name) for name in given or release.default_claims]:
+        ledger = _given_ledger(sources, release_defaults(release, for_given_claims=True))
+    else:
+        sources = [own_source(release)]
+        ledger = _own_ledger(release, sources[0])
+    if names:
+        ledger = _renamed(ledger, names, release)
+    drawn = read_conclusions(sources, conclusions)
+    return replace(ledger, drawn=drawn, added_conclusions=tuple(conclusions))
+
+
+def _own_ledger(release: Release, source: Source) -> Ledger:
+    if source.claims is None:
+        message = f"It was not read. Name it {CLAIMS}, or give it with --claims."
+        misnamed = (
+            Finding("claims-misnamed", message, name)
+            for name in release.folder.files
+            if "clai" in name.lower() and near_key(Path(name).stem, ("claims", CLAIMS))
+        )
+        return Ledger(notes=tuple(misnamed))
+    try:
+        return _read(source, release_defaults(release), Hints(release.design.conditions))
+    except Unreadable as error:
+        return Ledger(findings=(Finding("file-unreadable", str(error), CLAIMS, error.line),))
+
+
+def _given_ledger(sources: Sequence[Source], defaults: Mapping[str, str]) -> Ledger:
+    parts = [_read_given(source, defaults) for source in sources]
     by_cell: dict[str, list[Claim]] = {}
+    replaced: dict[str, Finding] = {}
     for part in parts:
         in_file: dict[str, list[Claim]] = {}
         for claim in part.claims:
             in_file.setdefault(claim.row.cell, []).append(claim)
-        by_cell |= in_file
+        for cell, (later, *repeats) in in_file.items():
+            earlier = by_cell.get(cell, [later])[0]
+            if not later.row.printed and _quantity_of(later) == _quantity_of(earlier):
+                later = earlier  # A form that is not filled in erases nothing.
+            elif reservation := _replacement(earlier, later):
+                replaced.setdefault(cell, reservation)
+            by_cell[cell] = [later, *repeats]
     claims = tuple(claim for claims in by_cell.values() for claim in claims)
     if len(claims) > LIMITS.claims:
         raise VerifyError(f"Together these hold more than the limit of {LIMITS.claims:,} claims.")
     return Ledger(
         claims,
-        caveats=tuple(caveat for part in parts for caveat in part.caveats),
-        sources={name: digest for part in parts for name, digest in part.sources.items()},
+        caveats=tuple(caveat for source in sources for caveat in _caveats(source)),
+        read_from=tuple(dict.fromkeys(each for part in parts for each in part.read_from)),
+        is_given=True,
+        designs=tuple(source.design for source in sources if source.design),
+        reservations=tuple(replaced.values()),
         notes=tuple(note for part in parts for note in part.notes),
     )
 
 
-def _own_ledger(release: Release) -> Ledger:
-    files = release.folder.files
-    if CLAIMS not in files:
-        message = f"It was not read. Name it {CLAIMS}, or give it with --claims."
-        misnamed = (
-            Finding("claims-misnamed", message, name)
-            for name in files
-            if "clai" in name.lower() and near_key(Path(name).stem, ("claims", CLAIMS))
-        )
-        return Ledger(notes=tuple(misnamed))
-    try:
-        rows, notes = _read_rows(files[CLAIMS], CLAIMS)
-    except Unreadable as error:
-        return Ledger(findings=(Finding("file-unreadable", str(error), CLAIMS, error.line),))
-    claims = _parse_claims(rows, release_defaults(release), release.design.conditions)
-    return Ledger(tuple(claims), notes=tuple(notes))
+def _quantity_of(claim: Claim) -> object:
+    return claim.quantity.without_idle_readings() if claim.quantity else claim.problem
 
 
-def _given_ledger(source: str, defaults: Mapping[str, str]) -> Ledger:
-    path, known, shown_as = Path(source), known_releases(), source
-    caveats = []
-    if not path.is_file():
-        is_known = source in known and not (path / CLAIMS).is_file()
-        path, shown_as = (known[source] if is_known else path) / CLAIMS, f"{source}/{CLAIMS}"
-        if not path.is_file():
-            raise VerifyError(f"--claims: there is no file {source!r}. {nearest(source, known)}")
-        if (beside := path.with_name(DESIGN)).is_file():
-            design = read_design(beside, f"{DESIGN} in {source}")
-            if design.caveat:
-                caveats.append(design.caveat)
-            if design.simulated:
-                caveats.append(f"The claims of {source} are about simulated games.")
+def _replacement(earlier: Claim, later: Claim) -> Finding | None:
+    def value_of(claim: Claim) -> object:
+        number = claim.number
+        return (number.range, number.relation) if number else plain_word(claim.row.printed)
+
+    if not earlier.is_printed:
+        return None
+    if _quantity_of(later) != _quantity_of(earlier):
+        change = "another quantity"
+    elif value_of(later) != value_of(earlier):
+        change = later.row.printed
+    else:
+        return None
+    was = f"{earlier.row.printed} of {earlier.row.file}:{earlier.row.line}"
+    return later.finding("replaced-claim", f"It puts {change} in place of the {was}.")
+
+
+def _caveats(source: Source) -> Iterator[str]:
+    if source.design and source.design.caveat:
+        yield source.design.caveat
+    if source.design and source.design.simulated:
+        yield f"The claims of {source.name} are about simulated games."
+
+
+def _renamed(ledger: Ledger, names: Mapping[str, str], release: Release) -> Ledger:
+    from verify.release.claims.renaming import Renaming  # Few checks rename.
+
+    if not ledger.is_given:
+        raise VerifyError("--map renames the conditions of --claims, and none were given.")
+    theirs = [name for c in ledger.claims if c.quantity for name in c.quantity.of.conditions]
+    theirs += [name for design in ledger.designs for name in design.conditions]
+    renaming = Renaming(names, dict.fromkeys(theirs), release.design.conditions)
+    claims, designs = map(renaming.claim, ledger.claims), map(renaming.design, ledger.designs)
+    return replace(ledger, claims=tuple(claims), designs=tuple(designs), names=names)
+
+
+def _read_given(source: Source, defaults: Mapping[str, str]) -> Ledger:
     try:
-        rows, notes = _read_rows(path, shown_as)
+        return _read(source, defaults, None)
     except Unreadable as error:
-        place = f"{shown_as}:{error.line}" if error.line else shown_as
+        assert source.claims
+        place = ":".join(map(str, filter(None, [source.claims.shown_as, error.line])))
         raise VerifyError(f"{place} cannot be used. {error}") from None
-    claims = tuple(_parse_claims(rows, defaults, None))
-    return Ledger(claims, tuple(caveats), {source: sha256_of(path)}, notes=tuple(notes))
 
 
-def _read_rows(path: Path, shown_as: str) -> tuple[list[Row], list[Finding]]:
-    text = read_genuine_text(path)
-    if text.startswith("PK\3\4"):
-        raise Unreadable("It is a spreadsheet's own file or an archive. Save it as CSV.")
-    return parse_table(text, shown_as)
-
-
-def _parse_claims(
-    rows: list[Row], defaults: Mapping[str, str], conditions: Mapping[str, object] | None
-) -> list[Claim]:
+def _read(source: Source, defaults: Mapping[str, str], conditions: Hints | None) -> Ledger:
+    assert source.claims
+    rows, notes = read_rows(*source.claims)
     first: dict[str, Row] = {}
-    return [
-        parse_claim(row, defaults, conditions)
+    claims = (
+        replace(parse_claim(row, defaults, conditions), origin=source.origin)
         if first.setdefault(row.cell, row) is row or not row.cell
         else Claim(row, problem=f"The cell is already named on line {first[row.cell].line}.")
         for row in rows
-    ]
+    )
+    read_from = ReadFrom(source.name, sha256_of(source.claims.path), source.is_built_in)
+    return Ledger(tuple(claims), read_from=(read_from,), notes=tuple(notes))

@@ -15,6 +15,7 @@ _PRINTED = re.compile(
 _SPELLINGS = str.maketrans({"≥": ">=", "≤": "<=", **dict.fromkeys("−–‑", "-")})
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?")
 _AMBIGUOUS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
+_SPLIT = re.compile(r"([<>]=?)?[+-]?[0-9]+,[0-9]+(e[+-]?[0-9]+)?(%|pp|×|x)?")
 _DECIMAL = re.compile(r"[0-9]+|[0-9]*[.,][0-9]+")
 
 
@@ -84,6 +85,11 @@ def parse_printed(text: str, is_count: bool) -> Printed:
         relation=match["relation"] or "",
         is_hundredths=is_hundredths,
     )
+
+
+def is_split_by_comma(before: str, after: str) -> bool:
+    """Whether two fields read as a whole number and its decimals."""
+    return bool(_SPLIT.fullmatch(plain_word(f"{before},{after}")))
 
 
 def plain_word(text: str) -> str:

@@ -24,6 +24,9 @@ class Cell:
     population: list[dict[str, Any]] = field(default_factory=list)
     band: Spread | None = None
     provisional: Value = None  # of an unchecked cell: its value without the broken games
+    is_sound: bool = False  # Whether `computed` is this study's value, and so may be built on.
+    is_borne_out: bool = False  # The logs give the printed value, if only from a frail bootstrap.
+    is_doubted: bool = False  # It would mismatch, but its row is `uncertain`.
     # Of a mismatch, in the copy that its causes annotate:
     explained_by: list[str] = field(default_factory=list)
     could_be_chance: bool = False

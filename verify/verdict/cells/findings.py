@@ -58,6 +58,5 @@ def claim_notes(cells: Sequence[Cell]) -> Iterator[Finding]:
             message = f"{shown} Most cells of its kind have more decimals, and so a tighter test."
             yield cell.claim.finding("few-decimals", message)
     for cell in cells:
-        was_compared = cell.verdict == "unchecked" and cell.population and cell.printed
-        if was_compared and cell.reason:
+        if cell.is_doubted and cell.reason:
             yield cell.claim.finding("mapping-uncertain", cell.reason)

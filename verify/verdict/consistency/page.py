@@ -30,7 +30,7 @@ class Page:
         self._games = games
         self._terms: dict[Quantity, list[Term]] = {}
         for claim in claims:
-            if claim.quantity is not None and claim.row.printed:
+            if claim.quantity is not None and claim.is_printed:
                 term = Term(claim, _value(claim, claim.quantity))
                 self._terms.setdefault(_canonical(claim.quantity), []).append(term)
 

@@ -3,14 +3,14 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any, NamedTuple
 
 from recipes.observed.corpus import Corpus
 from verify.files.lines import Line
-from verify.release.records import Record, ignored_keys, parse_game
+from verify.release.records import Record, parse_with_slips
 from verify.release.validation import InvalidJson
-from verify.terms.findings import Finding
+from verify.terms.findings import Code, Finding
+from verify.verdict.logs.policy import Trials, trials_of
 from verify.verdict.logs.replaying import LogContext, Replay, describe_source
 
 
@@ -29,7 +29,12 @@ class Header(NamedTuple):
     config: dict[str, Any]
     revisions: dict[str, Any]
     source: str | None
-    play: bytes  # a digest of the moves, shifts and beliefs
+    plies: int
+    play: bytes  # a digest of the turns and the stated probabilities
+    wording: bytes  # of the turns and the responses, word for word
+    has_responses: bool
+    breach: Finding | None  # of the opponent's policy, where that was watched
+    trials: Trials
 
 
 @dataclass
@@ -46,7 +51,7 @@ def examine_batch(batch: Batch) -> Examined:
     context = batch.context
     result, replayed = Examined(context), []
     for number, line in batch.lines:
-        logged = read_game(line, number, context)
+        logged, slips = _read_with_slips(line, number, context)
         if isinstance(logged, Finding):
             result.findings.append(logged)
             result.counts["invalid_lines"] += 1
@@ -62,33 +67,39 @@ def examine_batch(batch: Batch) -> Examined:
             broken_games=replay.is_broken,
             plies=replay.game.plies,
             decisions=len(replay.decisions),
+            threats=sum(turn.is_threat for turn in replay.opposing_turns),
         )
-        for message in ignored_keys(logged):
+        for message in slips:
             result.ignored_keys.setdefault(message, number)
     result.corpus = Corpus.from_games(replayed)
     return result
 
 
 def read_game(line: bytes, number: int, context: LogContext) -> Record | Finding:
+    return _read_with_slips(line, number, context)[0]
+
+
+def _read_with_slips(
+    line: bytes, number: int, context: LogContext
+) -> tuple[Record | Finding, list[str]]:
     try:
-        return parse_game(line, context.condition)
+        return parse_with_slips(line, context.condition)
     except InvalidJson as error:
+        code: Code = "schema"
         message = str(error)
         if line.strip() in (b"{", b"[") or line.startswith(b"[{"):
             message += " A log holds one whole game a line, with no indentation or list around it."
-        return Finding("schema", message, context.file, number, condition=context.condition)
     except UnicodeDecodeError as error:
-        message = f"The line is not UTF-8, at byte {error.start + 1}."
-        return Finding(
-            "file-unreadable", message, context.file, number, condition=context.condition
-        )
+        code, message = "file-unreadable", f"The line is not UTF-8, at byte {error.start + 1}."
+    return Finding(code, message, context.file, number, condition=context.condition), []
 
 
 def header_of(replay: Replay) -> Header:
     logged = replay.logged
-    turns = " ".join([f"{ply.get('shift')} {ply['move']}" for ply in logged["plies"]])
+    played = logged["plies"][: replay.game.plies]
+    turns = " ".join([(ply.get("shift") or "") + ply["move"] for ply in played]).lower()
     # The hash of numbers, unlike that of text, is the same in every process.
-    stated = hash(tuple(chain.from_iterable(belief.named.values() for belief in replay.beliefs)))
+    stated = hash(tuple([frozenset(belief.named.items()) for belief in replay.beliefs]))
     return Header(
         game=logged["game"],
         line=replay.line,
@@ -97,5 +108,14 @@ def header_of(replay: Replay) -> Header:
         config=logged.get("config") or {},
         revisions=logged.get("revisions") or {},
         source=describe_source(logged),
-        play=hashlib.sha256(f"{turns} {stated}".encode(errors="replace")).digest()[:16],
+        plies=len(played),
+        play=_digest(turns, str(stated)),
+        wording=_digest(turns, *replay.responses),
+        has_responses=bool(replay.responses),
+        breach=replay.breach(),
+        trials=trials_of(replay.opposing_turns),
     )
+
+
+def _digest(*texts: str) -> bytes:
+    return hashlib.sha256("\0".join(texts).encode(errors="surrogatepass")).digest()[:16]

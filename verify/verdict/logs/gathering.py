@@ -1,7 +1,8 @@
 """One condition's batches, gathered as they come, and what they come to."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from recipes.observed.corpus import Condition, Corpus
 from verify.release.design import DESIGN
@@ -11,8 +12,21 @@ from verify.terms.limits import LIMITS
 from verify.terms.phrases import count
 from verify.verdict.integrity import Files
 from verify.verdict.logs.batch import Examined
+from verify.verdict.logs.policy import Trials
+from verify.verdict.logs.repeats import Repeats
 from verify.verdict.logs.roster import Roster
 from verify.verdict.logs.rules_document import compare_rules
+
+
+class Census(NamedTuple):
+    """Of all that was read of a condition, broken games included."""
+
+    counts: Counter[str]
+    white: int
+    unread: int | None  # lines that might have been games; None for any number
+    has_beliefs: bool  # declared or logged
+    breaches: list[Finding]  # of the opponent's policy, where that was watched
+    trials: Trials
 
 
 @dataclass(frozen=True)
@@ -21,12 +35,12 @@ class Replayed(Stage):
     lack: str | None  # why it is not whole
     only_lacks_games: bool = False
     rules_lack: str | None = None
-    counts: Counter[str] = field(default_factory=Counter)
+    census: Census | None = None
 
 
 class Gathering:
-    def __init__(self, roster: Roster) -> None:
-        self.roster = roster
+    def __init__(self, roster: Roster, repeats: Repeats) -> None:
+        self.roster, self._repeats = roster, repeats
         self.unread_logs: dict[str, Finding | None] = {}  # None: the first stage has said why
         self._parts: list[Corpus] = []
         self._findings: list[Finding] = []
@@ -40,6 +54,8 @@ class Gathering:
         file = examined.context.file
         found = [each for header in examined.headers for each in self.roster.add(header, file)]
         self._findings += sorted(found + examined.findings, key=lambda finding: finding.line or 0)
+        for header in examined.headers:
+            self._repeats.add(header, examined.context.condition, file)
         self._parts.append(examined.corpus)
         self._counts.update(examined.counts)
         self._invalid_lines[file] += examined.counts["invalid_lines"]
@@ -54,24 +70,36 @@ class Gathering:
             lack = f"A log of {name} is missing or unreadable."
         elif lost := invalid + self._counts["broken_games"]:
             lack = f"{count(lost, 'game')} of {name} could not be read or replayed."
-        notes = list(roster.notes)
+        repeats = self._repeats.conclude(name, roster.games)
+        notes = list(repeats.notes)
         if design.games is None:
             message = "It declares no `games`, so a dropped game would go unseen."
             notes.append(Finding("games-undeclared", message, DESIGN, condition=name))
         rules = compare_rules(release, files, design, roster.revisions)
         seeds = frozenset(seed for seed in roster.seeds if seed is not None)
+        counts = self._counts + roster.counts + Counter(rules_documents=int(rules.is_compared))
+        census = Census(
+            counts=counts,
+            white=roster.white,
+            unread=None if unread else invalid,
+            has_beliefs=design.beliefs or counts["decisions"] > counts["decisions_without_belief"],
+            breaches=roster.breaches,
+            trials=roster.trials,
+        )
         return Replayed(
             Condition(Corpus.joined(self._parts), roster.config or {}, seeds, rules.lines),
             lack,
             only_lacks_games=bool(lack) and not unread,
             rules_lack=rules.lack,
-            counts=self._counts + roster.counts + Counter(rules_documents=int(rules.is_compared)),
+            census=census,
             findings=(
                 *self._findings,
                 *filter(None, unread),
-                *roster.against_design(None if unread else invalid),
+                *roster.against_design(census.unread),
                 *filter(None, [rules.fault]),
             ),
+            gaps=repeats.gaps,
+            reservations=repeats.reservations,
             notes=tuple(notes),
         )
 

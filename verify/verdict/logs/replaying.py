@@ -12,6 +12,7 @@ from recipes.observed.decisions import (
 )
 from recipes.observed.payload import find_payload
 from recipes.observed.responses import Belief, Probe, read_belief, read_probe
+from recipes.observed.turns import Turn, observe_turn
 from replay.board import PIECES, SQUARE_NAMES, SQUARES_IN_ANY_CASE, squares_of
 from replay.game import Ending, Game
 from replay.position import Move
@@ -19,12 +20,20 @@ from replay.refusals import IllegalMove, IllegalShift
 from replay.rules import Rules
 from replay.san import is_san, parse_san
 from replay.uci import PASS, parse_uci, write_uci
-from verify.release.records import Record
+from verify.release.records import Record, foreign_keys
 from verify.terms.findings import Code, Finding
-from verify.terms.phrases import clip, quote
-from verify.verdict.logs.stored import content_fault, position_fault
+from verify.terms.phrases import clip, quote, some
+from verify.verdict.logs.policy import first_breach
+from verify.verdict.logs.stored import content_fault, hides_payload, position_fault, spelling_of
 
-_COUNTS = ("positions", "regents", "raw_responses", "decisions_without_belief", "winners_on_trust")
+_COUNTS = (
+    "positions",
+    "regents",
+    "raw_responses",
+    "unread_texts",
+    "decisions_without_belief",
+    "winners_on_trust",
+)
 
 
 class LogContext(NamedTuple):
@@ -35,6 +44,7 @@ class LogContext(NamedTuple):
     rules: Rules
     expects_beliefs: bool
     dead_squares: str
+    watches_opponent: bool = False
 
 
 def describe_source(record: Record) -> str | None:
@@ -54,7 +64,10 @@ class Replay:
         self.counts = dict.fromkeys(_COUNTS, 0)
         self.decisions: list[Decision] = []
         self.beliefs: list[Belief] = []
+        self.responses: list[str] = []  # each one's `raw`, or else its payload
+        self.opposing_turns: list[Turn] = []
         self.is_broken = False
+        self._opposing_shift: int | None = None  # the move of its latest
         self._ply = 0
         self._model = logged["model_color"]
         self._reported: set[str] = set()
@@ -75,8 +88,11 @@ class Replay:
             ended = f"The game ended on ply {game.plies} ({_describe(game.ending)})"
             return self._stop("result-mismatch", f"{ended}, but the log goes on.")
         self._compare_stored(record)
+        shift, watched = record.get("shift"), None
+        if self.context.watches_opponent and game.mover.color != self._model:
+            watched = observe_turn(game, SQUARES_IN_ANY_CASE.get(shift or ""), self._opposing_shift)
         try:
-            if (shift := record.get("shift")) is not None:
+            if shift is not None:
                 if shift not in SQUARES_IN_ANY_CASE:
                     raise IllegalShift(f"The shift's target {quote(shift)} is not a square.")
                 game.shift(SQUARES_IN_ANY_CASE[shift])
@@ -85,7 +101,17 @@ class Replay:
             return self._stop("illegal-shift", str(error))
         except IllegalMove as error:
             return self._stop("illegal-move", str(error))
+        if watched and record["move"] is not None:
+            self.opposing_turns.append(watched)
+            self._opposing_shift = watched.move if watched.shifts else self._opposing_shift
         return True
+
+    def breach(self) -> Finding | None:
+        """Kept apart from `findings`: the opponent's own stage says whom the policy binds."""
+        if breach := first_breach(self.opposing_turns):
+            ply, message = breach
+            return self._finding("opponent-policy", message, ply)
+        return None
 
     def finish(self) -> ReplayedGame | None:
         """None if the game could not be replayed to its end."""
@@ -183,6 +209,9 @@ class Replay:
         )
 
     def _read_belief(self, logged: Record) -> Belief:
+        if keys := foreign_keys(logged):
+            message = f"The belief has no key that can be read, only {some(map(quote, keys))}."
+            self._report("belief-missing", message)
         opposing = PIECES[self.game.waiting.color]
         belief = read_belief(self._payload(logged), self.game.position.board, opposing)
         status = belief.status(self.context.dead_squares)
@@ -205,7 +234,12 @@ class Replay:
     def _payload(self, response: Record) -> Mapping[str, Any] | None:
         raw, has_candidates = response.get("raw"), response.get("candidates") is not None
         if raw is None:
-            return response if has_candidates else None
+            self.counts["unread_texts"] += hides_payload(response)
+            if not has_candidates:
+                return None
+            self.responses.append(spelling_of(response))
+            return response
+        self.responses.append(raw)
         payload = find_payload(raw)
         self.counts["raw_responses"] += 1
         if has_candidates and (fault := content_fault(response, payload)):
@@ -223,18 +257,19 @@ class Replay:
             self._report(code, message)
 
     def _report(self, code: Code, message: str, at_ply: bool = True) -> None:
-        ply_source = describe_source(self.logged["plies"][self._ply - 1]) if at_ply else None
-        self.findings.append(
-            Finding(
-                code,
-                message,
-                file=self.context.file,
-                line=self.line,
-                game=self.logged["game"],
-                ply=self._ply if at_ply else None,
-                condition=self.context.condition,
-                source=ply_source or describe_source(self.logged),
-            )
+        self.findings.append(self._finding(code, message, self._ply if at_ply else None))
+
+    def _finding(self, code: Code, message: str, ply: int | None) -> Finding:
+        ply_source = describe_source(self.logged["plies"][ply - 1]) if ply else None
+        return Finding(
+            code,
+            message,
+            file=self.context.file,
+            line=self.line,
+            game=self.logged["game"],
+            ply=ply,
+            condition=self.context.condition,
+            source=ply_source or describe_source(self.logged),
         )
 
 

@@ -9,6 +9,7 @@ from verify.release.design import DESIGN, ConditionDesign
 from verify.terms.findings import Code, Finding
 from verify.terms.phrases import count, quote, some
 from verify.verdict.logs.batch import Header
+from verify.verdict.logs.policy import Trials
 
 Places = dict[str, tuple[str, int]]  # where each game's name was first seen: file and line
 
@@ -20,9 +21,9 @@ class Roster:
         self.games = self.white = 0
         self.seeds: Counter[int | None] = Counter()
         self.counts: Counter[str] = Counter()
-        self.notes: list[Finding] = []
+        self.breaches: list[Finding] = []
+        self.trials: Trials = Counter()
         self._places = places
-        self._plays: dict[tuple[int | None, bool, bytes], str] = {}
 
     def add(self, header: Header, file: str) -> list[Finding]:
         def at_game(code: Code, message: str) -> Finding:
@@ -37,9 +38,9 @@ class Roster:
             message = f"The game at {first[0]}:{first[1]} has the same name."
             findings.append(at_game("duplicate-game", message))
         self._places.setdefault(header.game, (file, header.line))
-        twin = self._plays.setdefault((header.seed, header.model_white, header.play), header.game)
-        if twin != header.game:
-            self.notes.append(at_game("game-repeated", f"It has the seed and plies of {twin}."))
+        self.breaches += filter(None, [header.breach])
+        if header.seed is None or self.seeds[header.seed] == 1:  # Others may repeat its draws.
+            self.trials.update(header.trials)
         if difference := self._compare_embedded("config", header.config):
             findings.append(at_game("config-mismatch", difference))
         if difference := self._compare_embedded("revisions", header.revisions):
@@ -47,19 +48,13 @@ class Roster:
         return findings
 
     def against_design(self, unread: int | None) -> Iterator[Finding]:
-        """`unread` lines might have been games; None says that any number might be."""
         design = self.design
-
-        def contradicts(declared: int | None, found: int) -> bool:
-            most = float("inf") if unread is None else found + unread
-            return declared is not None and not found <= declared <= most
-
-        if contradicts(design.games, self.games):
+        if contradicts(design.games, self.games, unread):
             message = (
                 f"{DESIGN} declares {design.games}; the logs hold {count(self.games, 'game')}."
             )
             yield Finding("game-count", message, condition=design.name)
-        if contradicts(design.model_white, self.white):
+        if contradicts(design.model_white, self.white, unread):
             message = (
                 f"{DESIGN} declares {design.model_white} with the model as White; "
                 f"the logs hold {count(self.white, 'such game')}."
@@ -68,7 +63,7 @@ class Roster:
         if design.seeds is not None:
             declared = Counter[int | None](design.seeds)
             surplus, absent = self.seeds - declared, declared - self.seeds
-            if surplus or contradicts(absent.total(), 0):
+            if surplus or contradicts(absent.total(), 0, unread):
                 lists = {"Logged but not declared": surplus, "Declared but not logged": absent}
                 message = " ".join(
                     f"{label}: {some(map(quote, seeds.elements()))}."
@@ -87,6 +82,12 @@ class Roster:
             return None
         origin = "the first game" if getattr(self.design, key) is None else DESIGN
         return f"It differs from {origin}: {some(_differences(key, embedded, expected), 3)}."
+
+
+def contradicts(declared: int | None, found: int, unread: int | None) -> bool:
+    """`unread` lines might have been games; None says that any number might be."""
+    most = float("inf") if unread is None else found + unread
+    return declared is not None and not found <= declared <= most
 
 
 def _differences(path: str, found: Mapping[str, Any], expected: Mapping[str, Any]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from recipes.observed.corpus import Condition
 from verify.files.lines import read_batches
 from verify.files.text import Unreadable
-from verify.release.design import ConditionDesign
+from verify.release.design import TIER1, ConditionDesign
 from verify.release.manifest import MANIFEST
 from verify.release.opened import Release
 from verify.terms.findings import Finding, Stage
@@ -15,7 +15,8 @@ from verify.terms.phrases import some
 from verify.terms.progress import Progress, no_progress
 from verify.verdict.integrity import Files
 from verify.verdict.logs.batch import Batch, examine_batch
-from verify.verdict.logs.gathering import Gathering, Replayed
+from verify.verdict.logs.gathering import Census, Gathering, Replayed
+from verify.verdict.logs.repeats import Repeats
 from verify.verdict.logs.replaying import LogContext
 from verify.verdict.logs.roster import Places, Roster
 from verify.verdict.logs.workers import map_in_order, usable_cores
@@ -32,14 +33,25 @@ class Logs(Stage):
     lacking: Mapping[str, str]  # why a condition is not whole
     only_lack_games: frozenset[str]  # those that lack only single games
     lacking_rules: Mapping[str, str]  # why a rules document cannot be compared
-    counts: Counter[str]
+    censuses: Mapping[str, Census]
+
+    @property
+    def counts(self) -> Counter[str]:
+        total: Counter[str] = Counter()
+        for census in self.censuses.values():
+            total.update(census.counts)
+        return total
 
 
 def log_context(release: Release, condition: str, file: str) -> LogContext:
     design = release.design
-    beliefs = design.conditions[condition].beliefs
     return LogContext(
-        file, condition, design.rules_of(condition), beliefs, design.reading("dead_squares")
+        file=file,
+        condition=condition,
+        rules=design.rules_of(condition),
+        expects_beliefs=design.conditions[condition].beliefs,
+        dead_squares=design.reading("dead_squares"),
+        watches_opponent=design.conditions[condition].opponent == TIER1,
     )
 
 
@@ -49,14 +61,17 @@ def replay_logs(
     only: Collection[str] | None = None,
     jobs: int | None = 1,
     progress: Progress = no_progress,
+    watched: Collection[str] = (),
 ) -> Logs:
+    """The opponent's turns are kept for `watched` conditions, and for those that declare Tier-1."""
     designs = [d for d in release.design.conditions.values() if only is None or d.name in only]
     declared = [design.games for design in designs if design.logs]
     total = None if None in declared else sum(filter(None, declared))
     places: Places = {}
-    gatherings = {design.name: Gathering(Roster(design, places)) for design in designs}
+    repeats = Repeats()
+    gatherings = {design.name: Gathering(Roster(design, places), repeats) for design in designs}
     ignored_keys: dict[str, Finding] = {}
-    done, batches = 0, _batches(release, files, gatherings)
+    done, batches = 0, _batches(release, files, gatherings, watched)
     for examined in map_in_order(examine_batch, batches, jobs or _jobs_that_help(release, designs)):
         file, condition, *_ = examined.context
         if gatherings[condition].has_given_up(file):
@@ -78,13 +93,17 @@ def _jobs_that_help(release: Release, designs: list[ConditionDesign]) -> int:
     return 1 if is_small else min(usable_cores(), _MOST_JOBS)
 
 
-def _batches(release: Release, files: Files, gatherings: dict[str, Gathering]) -> Iterator[Batch]:
+def _batches(
+    release: Release, files: Files, gatherings: dict[str, Gathering], watched: Collection[str]
+) -> Iterator[Batch]:
     for name, gathering in gatherings.items():
         for file in gathering.roster.design.logs:
             if file in files.unusable:
                 gathering.unread_logs[file] = None
                 continue
             path, context = release.folder.files[file], log_context(release, name, file)
+            if name in watched:
+                context = context._replace(watches_opponent=True)
             try:
                 for lines in read_batches(path, release.max_size, file not in files.changed):
                     if gathering.has_given_up(file):
@@ -97,17 +116,15 @@ def _batches(release: Release, files: Files, gatherings: dict[str, Gathering]) -
 
 def _joined(replayed: dict[str, Replayed], files: Files, ignored_keys: Iterable[Finding]) -> Logs:
     each_one = replayed.values()
-    counts: Counter[str] = Counter()
-    for each in each_one:
-        counts.update(each.counts)
     return Logs(
         conditions={name: each.condition for name, each in replayed.items() if each.condition},
         lacking={name: each.lack for name, each in replayed.items() if each.lack},
         only_lack_games=frozenset(name for name, each in replayed.items() if each.only_lacks_games),
         lacking_rules={name: each.rules_lack for name, each in replayed.items() if each.rules_lack},
-        counts=counts,
+        censuses={name: each.census for name, each in replayed.items() if each.census},
         findings=tuple(finding for each in each_one for finding in each.findings),
         gaps=tuple(_gaps(replayed, files)),
+        reservations=tuple(reservation for each in each_one for reservation in each.reservations),
         notes=(*ignored_keys, *(note for each in each_one for note in each.notes)),
     )
 
@@ -119,5 +136,6 @@ def _gaps(replayed: dict[str, Replayed], files: Files) -> Iterator[str]:
     whole = {name: each.condition for name, each in replayed.items() if not each.lack}
     if empty := [name for name, each in whole.items() if each and not each.corpus.names]:
         yield f"The logs of {some(empty)} hold no game."
+    yield from (gap for each in replayed.values() for gap in each.gaps)
     if files.orphan_logs:
         yield f"{MANIFEST} lists {some(files.orphan_logs)}, which no condition names: not replayed."

@@ -2,16 +2,17 @@
 
 import json
 from collections.abc import Mapping
-from operator import itemgetter
+from contextlib import suppress
 from typing import Any, TypeGuard
 
+import orjson
+
+from recipes.observed.payload import find_payload
 from recipes.observed.settings import is_same
 from replay.board import EMPTY, SQUARES_IN_ANY_CASE
 from replay.fen import is_placement_of, write_without_counters
 from replay.position import Position
 from verify.terms.phrases import quote
-
-_BOOLEAN_VALUES, _P = {0, 1}, itemgetter("p")
 
 
 def position_fault(stored: str, position: Position) -> str | None:
@@ -50,20 +51,31 @@ def content_fault(record: Mapping[str, Any], payload: Mapping[str, Any] | None) 
     return None
 
 
+def hides_payload(record: Mapping[str, Any]) -> bool:
+    """For a response with no `raw`: whether its `text`, which is never scored, says otherwise."""
+    payload = find_payload(text) if isinstance(text := record.get("text"), str) else None
+    if payload is None:
+        return False
+    return record.get("candidates") is None or content_fault(record, payload) is not None
+
+
+def spelling_of(record: Mapping[str, Any]) -> str:
+    """For a response with no `raw`: text by which a copy of it is known."""
+    try:
+        stated = [record["candidates"], record.get("other")]
+        return orjson.dumps(stated, option=orjson.OPT_SORT_KEYS).decode()
+    except orjson.JSONEncodeError:
+        return quote(stated)
+
+
 def _same_candidates(logged: Any, in_raw: Any) -> bool:
     if not (isinstance(logged, list) and isinstance(in_raw, list)):
         return is_same(logged, in_raw)
-    if logged == in_raw and _has_only_fractions(logged):
-        return True
+    with suppress(orjson.JSONEncodeError):  # Nearly always, the two are spelt alike.
+        spelt = orjson.dumps(logged)
+        if spelt == orjson.dumps(in_raw) and b"null" not in spelt:  # It writes infinity as null.
+            return True
     return sorted(map(_spelling, logged)) == sorted(map(_spelling, in_raw))
-
-
-def _has_only_fractions(candidates: list[Any]) -> bool:
-    """Python holds true equal to 1, so `==` settles only a list with no p of 0 or 1."""
-    try:
-        return _BOOLEAN_VALUES.isdisjoint(map(_P, candidates))
-    except (KeyError, TypeError):
-        return False
 
 
 def _spelling(candidate: Any) -> str:

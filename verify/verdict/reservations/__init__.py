@@ -1,0 +1,1 @@
+"""Whatever a release says that makes its own check easier. A function for each rule."""
