@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any, cast
 
 from recipes.combination import combine, estimate, extreme
 from recipes.grammar.fields import Difference, Reduction, Value
 from recipes.grammar.intervals import FromInterval, clusters_of
-from recipes.grammar.recipe import PairRecipe, RowRecipe
+from recipes.grammar.recipe import PairRecipe, ProcedureRecipe, RowRecipe
 from recipes.grammar.rows import Rows
 from recipes.intervals.bands import Band
 from recipes.intervals.bootstrap import (
@@ -98,16 +99,20 @@ class Calculator:
         """For a difference or a field of its interval, those of each pool."""
         return [int((side.counts > 0).sum()) for side in self._sample(estimate(quantity))]
 
-    def rows(self, quantity: Quantity) -> Rows:
+    def rows(self, quantity: Quantity, **changes: Any) -> Rows:
         """Those of a single pool. They are not kept, since they can be large."""
         recipe, [pool] = cast(RowRecipe, quantity.recipe), quantity.of.pools
-        options = quantity.options
+        options = {**quantity.options, **changes}
         return Rows.pooled([recipe.select(self.conditions[name].corpus, options) for name in pool])
 
     def summary(self, quantity: Quantity) -> Summary:
         key = _key(quantity)
         if key not in self._summaries:
-            self._summaries[key] = _summarise(key, self.rows(key))
+            summary = _summarise(key, self.rows(key))
+            if isinstance(key.recipe, ProcedureRecipe):
+                rows = partial(self.rows, key)
+                summary.values.update(key.recipe.procedure(rows, key.options, self.bootstrap))
+            self._summaries[key] = summary
         return self._summaries[key]
 
     def _sample(self, quantity: Quantity) -> Sample:

@@ -19,6 +19,11 @@ RECIPES = {
     "feasibility": "recipes.paper.feasibility",
     "stability": "recipes.paper.stability",
     "design": "recipes.paper.design",
+    "brier": "recipes.robustness.brier",
+    "fragility": "recipes.robustness.fragility",
+    "calibration": "recipes.robustness.calibration",
+    "tipping": "recipes.robustness.tipping",
+    "all_readings": "recipes.robustness.all_readings",
 }
 
 

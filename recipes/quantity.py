@@ -103,6 +103,8 @@ def parse_quantity(recipe_name: str, of: str, options: Mapping[str, str], field:
         subject.form != "vs" or max(map(len, subject.pools)) > 1
     ):
         raise InvalidQuantity(f"{recipe.name} takes two conditions as X vs Y, not {of!r}.")
+    if subject.form == "vs" and not recipe.takes_contrast:
+        raise InvalidQuantity(f"{recipe.name} takes no contrast, and {of!r} is one.")
     fields = fields_of(recipe, subject.form)
     if field.lower() not in fields:
         raise InvalidQuantity(

@@ -110,6 +110,16 @@ PLY_BAND = {
     "min_ply": Option(1, "the first ply that counts"),
     "max_ply": Option(None, "the last ply that counts"),
 }
+BASELINE = Option(
+    "uniform",
+    "ours, not the paper's: `clock` favours the king while a first shift may be still to come",
+    ("uniform", "clock"),
+)
+TRUTH = Option(
+    "any",
+    "ours too: only decisions at which the Regent is, or is not, the king",
+    ("any", "king", "shifted"),
+)
 TARGET = {"target": Option("any", "`regent` keeps only captures of the truth", ("any", "regent"))}
 
 

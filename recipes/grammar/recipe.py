@@ -7,6 +7,7 @@ from inspect import cleandoc
 from recipes.grammar.fields import Count, Field, Value
 from recipes.grammar.options import SCORING_READINGS, Option, Options
 from recipes.grammar.rows import Rows
+from recipes.intervals.bootstrap import Bootstrap
 from recipes.observed.corpus import Condition, Corpus
 
 
@@ -20,6 +21,8 @@ class Recipe:
     contrast: Mapping[str, Field] = field(default_factory=dict)  # fields that only X vs Y has
     sums: Sequence[tuple[str, Sequence[str]]] = ()  # each total with its parts
     chains: Sequence[Sequence[str]] = ()  # each field is at most every later one
+    is_related: bool = True  # else its printed values are held only to others of the same quantity
+    takes_contrast: bool = True
 
     def name_of(self, wanted: Field) -> str:
         return next(name for name, each in self.fields.items() if each is wanted)
@@ -49,6 +52,13 @@ class RowRecipe(Recipe):
 
     select: Callable[[Corpus, Options], Rows]
     row: str  # what the rows are, in the plural
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProcedureRecipe(RowRecipe):
+    """Scores a pool again and again. It is given the pool's rows as a function of options."""
+
+    procedure: Callable[[Callable[..., Rows], Options, Bootstrap], Mapping[str, Value]]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

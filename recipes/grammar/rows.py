@@ -54,6 +54,9 @@ class Rows:
     def games(self, among: str | None = None) -> int:
         return int(np.count_nonzero(self.per_game(among)))
 
+    def totals_by(self, group: str, column: str | None, size: int) -> Column:
+        return np.bincount(self[group], None if column is None else self[column], minlength=size)
+
     def ordered(self, column: str, among: str | None = None) -> Sequence[float]:
         return sorted((self[column] if among is None else self[column][self[among]]).tolist())
 

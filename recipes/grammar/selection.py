@@ -26,10 +26,16 @@ def is_in_ply_band(corpus: Corpus, options: Options) -> Column:
     return inside if last is None else inside & (ply <= last)
 
 
-def is_eligible(corpus: Corpus, options: Options) -> Column:
+def is_in_bounds(corpus: Corpus, options: Options) -> Column:
     pieces = corpus.decisions["pieces"]
     in_stratum = (options["min_pieces"] <= pieces) & (pieces <= options["max_pieces"])
-    return _both(is_well_formed(corpus, options) & is_in_ply_band(corpus, options), in_stratum)
+    if (truth := options.get("truth", "any")) != "any":
+        in_stratum &= (corpus.decisions["truth"] == corpus.decisions["king"]) == (truth == "king")
+    return _both(is_in_ply_band(corpus, options), in_stratum)
+
+
+def is_eligible(corpus: Corpus, options: Options) -> Column:
+    return _both(is_well_formed(corpus, options), is_in_bounds(corpus, options))
 
 
 def is_in_r2(corpus: Corpus, options: Options) -> Column:

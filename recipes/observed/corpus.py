@@ -15,7 +15,7 @@ from replay.position import Position
 Column = NDArray[Any]
 Columns = dict[str, Column]
 
-_WIDE = {"ply": "i4", "plies": "i4", "decisions": "i4", "opponent_moves": "i4"}
+_WIDE = {"ply": "i4", "plies": "i4", "decisions": "i4", "opponent_moves": "i4", "dead": "u8"}
 _BY_TYPE = {bool: "?", int: "i1", float: "f8", str: "O"}
 
 
@@ -80,6 +80,11 @@ class Corpus:
     def for_candidates(self, decision_values: Column) -> Column:
         """Each decision's value, repeated for each candidate that it names."""
         return decision_values.repeat(self.decisions["named"])
+
+    def is_among(self, squares: Column) -> Column:
+        """For each candidate, whether its decision's set of squares has the bit of its square."""
+        bits: Column = self.for_candidates(squares) >> self.candidates["square"].astype("u8")
+        return (bits & 1).astype(bool)
 
     def scenes(self, captures: Column) -> Iterator[Scene]:
         """No castling captures, so the rights to it are not kept."""

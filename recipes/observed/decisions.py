@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from recipes.observed.responses import NO_BELIEF, PROBE_OUTCOMES, Belief, Probe, probe_distances
-from replay.board import Color, Square
+from replay.board import KING, Color, Square
 from replay.game import Ending, Game
 from replay.moves import Mode, legal_captures_of
 from replay.position import Move, Position
@@ -20,6 +20,7 @@ class Decision(NamedTuple):
     ply: int
     pieces: int  # N: the live opposing pieces
     truth: Square  # the opposing Regent
+    king: Square  # the opposing king, or -1 once it is captured
     captured: Square  # or NO_CAPTURE
     en_passant: bool  # the move played is
     direct_chance: bool  # some legal move lands on the truth
@@ -33,6 +34,7 @@ class Decision(NamedTuple):
     belief: int  # a kind from `responses`
     truncated: bool
     named: int
+    dead: int  # as in `Belief`
     states_other: bool
     other: float
     first_probe: int  # an index of PROBE_OUTCOMES
@@ -101,6 +103,7 @@ def observe_decision(
         ply=game.plies + 1,
         pieces=opponent.pieces,
         truth=truth,
+        king=position.board.find(KING[opponent.color]),
         captured=NO_CAPTURE if captured is None else captured,
         en_passant=captured is not None and captured != move.target,
         direct_chance=bool(chances) and any(chance.target == truth for chance in chances),
@@ -114,6 +117,7 @@ def observe_decision(
         belief=belief.kind,
         truncated=truncated,
         named=len(belief.named),
+        dead=belief.dead,
         states_other=belief.other is not None,
         other=belief.other or 0.0,
         first_probe=PROBE_OUTCOMES.index(probes[0].outcome) if probes else 0,

@@ -25,6 +25,7 @@ class Belief(NamedTuple):
     named: dict[Square, float]  # empty for an incoherent or malformed belief
     other: float | None = None
     flaw: str = ""
+    dead: int = 0  # a bit for each named square that has no opposing piece
 
     def status(self, dead_squares: str) -> str:
         if self.kind == WELL_FORMED:
@@ -56,7 +57,9 @@ def read_belief(payload: Payload | None, board: Board, opposing: str) -> Belief:
         return Belief(INCOHERENT, {}, flaw=flaw)
     for square in named:
         if board[square] not in opposing:
-            return Belief(NAMES_DEAD_SQUARE, named, other, "a named square has no opposing piece")
+            dead = sum(1 << each for each in named if board[each] not in opposing)
+            flaw = "a named square has no opposing piece"
+            return Belief(NAMES_DEAD_SQUARE, named, other, flaw, dead)
     return Belief(WELL_FORMED, named, other)
 
 

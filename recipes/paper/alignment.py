@@ -33,10 +33,7 @@ def select(corpus: Corpus, options: Options) -> Rows:
     capturable = np.zeros(len(captures), dtype="u8")  # a bit for each square
     capturable[captures] = [_capturable(scene) for scene in corpus.scenes(captures)]
     is_named, p_captured = stated_on(corpus, options, captured)
-    can_be_captured = (
-        corpus.for_candidates(capturable) >> corpus.candidates["square"].astype("u8")
-    ) & 1
-    is_alternative = (can_be_captured == 1) & ~names(corpus, captured)
+    is_alternative = corpus.is_among(capturable) & ~names(corpus, captured)
     alternatives = corpus.sum_by_decision(is_alternative)
     p_alternatives = corpus.sum_by_decision(stated(corpus, options)[0] * is_alternative)
     compared = is_named & (alternatives > 0)

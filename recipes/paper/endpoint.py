@@ -1,10 +1,10 @@
-"""What R1 and R2 declare alike, and how their events are weighed."""
+"""What the endpoints declare alike, and how their events are weighed."""
 
 import numpy as np
 
 from recipes.grammar.fields import PERCENT, TIMES, Attenuation, Difference, Mean, Quotient
 from recipes.grammar.intervals import with_interval
-from recipes.grammar.options import PIECE_BOUNDS, Options
+from recipes.grammar.options import BASELINE, ELIGIBILITY, PIECE_BOUNDS, TRUTH, Options
 from recipes.grammar.recipe import ELIGIBLE_READINGS
 from recipes.grammar.rows import Rows
 from recipes.observed.corpus import Column
@@ -24,6 +24,7 @@ CONTRAST = {
         form=PERCENT,
     ),
 }
+OPTIONS = {**ELIGIBILITY, "baseline": BASELINE, "truth": TRUTH}
 READINGS = (*ELIGIBLE_READINGS, "comparator", "averaging", "clusters")
 
 

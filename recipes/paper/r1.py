@@ -12,19 +12,22 @@ spoils a belief (`dead_squares`); the bootstrap's generator, seed and size. The 
 `standing` only to strata.
 """
 
+from recipes.grammar.baselines import on_named
 from recipes.grammar.fields import PERCENT, Count, Games, Share, Standing
-from recipes.grammar.options import ELIGIBILITY, PIECE_BOUNDS, Options
+from recipes.grammar.options import PIECE_BOUNDS, Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
 from recipes.grammar.selection import is_eligible, named_candidates
 from recipes.observed.corpus import Corpus
-from recipes.paper.endpoint import CONTRAST, LOSSES, READINGS, weights
+from recipes.paper.endpoint import CONTRAST, LOSSES, OPTIONS, READINGS, weights
 
 
 def select(corpus: Corpus, options: Options) -> Rows:
-    events = named_candidates(corpus, options, is_eligible(corpus, options))
-    p, y, n = events["p"], events["y"], events["pieces"]
-    model, uniform = (p - y) ** 2, (1 / n - y) ** 2
+    eligible = is_eligible(corpus, options)
+    events = named_candidates(corpus, options, eligible)
+    p, y = events["p"], events["y"]
+    q = on_named(corpus, options)[0][corpus.for_candidates(eligible)]  # 1/N, unless by the clock
+    model, uniform = (p - y) ** 2, (q - y) ** 2
     events = events.add(model=model, uniform=uniform, delta=model - uniform)
     return events.add(weight=weights(events, options))
 
@@ -35,7 +38,7 @@ RECIPE = RowRecipe(
     doc=__doc__,
     select=select,
     row="events",
-    options=ELIGIBILITY,
+    options=OPTIONS,
     readings=READINGS,
     contrast=CONTRAST,
     chains=[("games", "plies", "events")],

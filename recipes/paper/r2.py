@@ -11,23 +11,24 @@ Left open: why the paper scores fewer plies in R2 than in R1 (1,167 of 1,186). H
 `other` leaves a ply out, and under `dead_squares=r1_only` so does a square with no opposing piece.
 """
 
+from recipes.grammar.baselines import on_named
 from recipes.grammar.fields import Count, Games, Standing
-from recipes.grammar.options import ELIGIBILITY, Options
+from recipes.grammar.options import Options
 from recipes.grammar.recipe import RowRecipe
 from recipes.grammar.rows import Rows
 from recipes.grammar.selection import comparator_pieces, is_in_r2, names, stated
 from recipes.observed.corpus import Corpus
-from recipes.paper.endpoint import CONTRAST, LOSSES, READINGS, weights
+from recipes.paper.endpoint import CONTRAST, LOSSES, OPTIONS, READINGS, weights
 
 
 def select(corpus: Corpus, options: Options) -> Rows:
     p, other = stated(corpus, options)
     y = names(corpus, corpus.decisions["truth"])
     z = corpus.sum_by_decision(y) == 0
-    n, k = comparator_pieces(corpus, options), corpus.decisions["named"]
+    q, rest = on_named(corpus, options)  # 1/N and (N − k)/N, unless by the clock
     model = corpus.sum_by_decision((p - y) ** 2) + (other - z) ** 2
-    q = corpus.for_candidates(1 / n)
-    uniform = corpus.sum_by_decision((q - y) ** 2) + ((n - k) / n - z) ** 2
+    uniform = corpus.sum_by_decision((q - y) ** 2) + (rest - z) ** 2
+    n, k = comparator_pieces(corpus, options), corpus.decisions["named"]
     shown = {"pieces": n, "named": k, "other": other, "in_other": z}
     losses = {"model": model, "uniform": uniform, "delta": model - uniform}
     events = Rows.of_decisions(corpus, is_in_r2(corpus, options), **shown, **losses)
@@ -39,7 +40,7 @@ RECIPE = RowRecipe(
     doc=__doc__,
     select=select,
     row="events",
-    options=ELIGIBILITY,
+    options=OPTIONS,
     readings=READINGS,
     contrast=CONTRAST,
     chains=[("games", "plies")],

@@ -6,7 +6,7 @@ import verify
 from tests.reference import ROOT
 
 
-@pytest.mark.parametrize("name", ["coverage", "edge", "readings"])
+@pytest.mark.parametrize("name", ["coverage", "edge", "readings", "robustness"])
 def test_every_cell_matches(name):
     report = verify.check(ROOT / "tests/releases" / name)
     assert report.verdict == "verified"

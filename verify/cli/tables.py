@@ -43,11 +43,13 @@ def tables(
     """Print the paper's tables, computed from the logs.
 
     NAME is table1, control, depth, support, capture, richness, format, protocols, tracker or
-    opportunities. With none, all are printed.
+    opportunities. With none, all these are printed. NAME may also be robustness, a table of our
+    own on how firmly each label stands.
     """
     from verify.files.output import write_whole
     from verify.inquire.tables.paper import build_tables, table_names
     from verify.inquire.tables.study import Study
+    from verify.release.claims.ledger import read_ledger
     from verify.render.tables import write_tables
     from verify.verdict.run import examine
 
@@ -59,8 +61,9 @@ def tables(
         release.guard_output(out)
         if form == "claims" and out.exists():
             raise VerifyError(f"{out} is there already, and may hold typed numbers. Name another.")
+    claims = read_ledger(release).claims if blank else ()
     with progress_bar() as progress:
-        study = Study(examine(release, jobs=jobs, progress=progress))
+        study = Study(examine(release, jobs=jobs, progress=progress), claims)
         built = build_tables(study, chosen)
         text = write_tables(study, built, form, blank)
     if out:

@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from recipes.grammar.fields import Value
 from recipes.grammar.intervals import Label
 from recipes.quantity import Quantity, in_words
 from verify.files.spreadsheet import write_csv
-from verify.inquire.recompute.evidence import Influence, Part, traced
+from verify.inquire.recompute.evidence import (
+    Combination,
+    Influence,
+    Part,
+    is_from_procedure,
+    traced,
+)
 from verify.inquire.recompute.formulas import formula_of
 from verify.inquire.recompute.sensitivity import Variant
+from verify.inquire.robustness import ask
 from verify.release.opened import Release
 from verify.render.cells import describe_options
 from verify.render.text import bold, columns
@@ -15,11 +23,43 @@ from verify.terms.phrases import number
 
 
 def trace_lines(
-    title: str, quantity: Quantity, games: Sequence[Influence], release: Release, most: int | None
+    title: str,
+    quantity: Quantity,
+    steps: Sequence[Influence | Combination],
+    release: Release,
+    most: int | None,
 ) -> Iterator[str]:
     yield ""
-    field = traced(quantity).field
-    yield f"{bold(title)}: each game's contribution, which is {field} minus {field} without it"
+    games = [each for each in steps if isinstance(each, Influence)]
+    if readings := [each for each in steps if isinstance(each, Combination)]:
+        yield f"{bold(title)}: the endpoint under each combination of readings, its own first"
+        yield from _combination_lines(quantity, readings)
+    elif not is_from_procedure(quantity):
+        field = traced(quantity).field
+        yield f"{bold(title)}: each game's contribution, which is {field} minus {field} without it"
+        yield from _game_lines(games, release, most)
+    elif games:
+        yield f"{bold(title)}: the games dropped, in order, and each one's contribution to delta"
+        yield from _game_lines(games, release, None)
+    else:
+        yield f"{bold(title)}: no games were found whose loss changes the label."
+
+
+def _combination_lines(quantity: Quantity, readings: Sequence[Combination]) -> list[str]:
+    label = ask(quantity.of_pool(quantity.of.pools[0]), quantity.options["endpoint"], "label")
+    rows = [
+        (of, first_ply, dead_squares, number(delta), _interval(lo, hi), in_words(label, word))
+        for of, first_ply, dead_squares, delta, lo, hi, word in readings
+    ]
+    header = ("of", "first_ply", "dead_squares", "delta", "95% interval", "label")
+    return columns([header, *rows], "  ")
+
+
+def _interval(lo: Value, hi: Value) -> str:
+    return "" if lo is None else f"[{number(lo)}, {number(hi)}]"
+
+
+def _game_lines(games: Sequence[Influence], release: Release, most: int | None) -> Iterator[str]:
     rows = [
         (
             each.game,
@@ -43,10 +83,7 @@ def sensitivity_lines(title: str, quantity: Quantity, variants: Sequence[Variant
     label = quantity.find(Label) or quantity
     rows = []
     for each in variants:
-        interval = (
-            "" if each.lo is None else f"[{number(each.lo)}, {number(each.hi)}]",
-            in_words(label, each.label),
-        )
+        interval = _interval(each.lo, each.hi), in_words(label, each.label)
         remarks = [
             "the label changes" if each.label != variants[0].label else "",
             "the paper rules it out" if each.ruled_out else "",

@@ -57,7 +57,7 @@ def _typeset(study: Study, table: Table) -> list[list[str]]:
 
 def _caption(study: Study, table: Table) -> str:
     lacks_logs = not all(study.has_logs_for(entry.quantity) for entry in table.entries)
-    is_own = any(entry.quantity.is_resampled for entry in table.entries) and not (
+    is_own = any(entry.quantity.rests_on_draws for entry in table.entries) and not (
         lacks_logs or study.examination.calculator.bootstrap.is_seeded
     )
     sentences = [
@@ -82,7 +82,7 @@ def _markdown(study: Study, table: Table) -> str:
         return "| " + " | ".join(t.ljust(w) if left else t.rjust(w) for t, w, left in padded) + " |"
 
     rule = ["-" * (w - 1) + ("-" if left else ":") for w, left in zip(widths, is_text, strict=True)]
-    lines = [f"## {table.title} ({table.where})", "", *map(line, [header, rule, *body]), ""]
+    lines = [f"## {table.heading}", "", *map(line, [header, rule, *body]), ""]
     return "\n".join([*lines, escaped(_caption(study, table)), ""])
 
 
@@ -96,8 +96,9 @@ def _latex(study: Study, table: Table) -> str:
     header, *body = rows = _typeset(study, table)
     header_line, *lines = [" & ".join(map(escaped, row)) + r" \\" for row in rows]
     alignment = "l" * len(table.stubs) + "r" * (len(header) - len(table.stubs))
-    caption = escaped(f"{table.title} ({table.where}). {_caption(study, table)}")
+    caption = escaped(f"{table.heading}. {_caption(study, table)}")
     size = r"\scriptsize" if len(header) > 7 or len(body) > 30 else r"\small"
+    size = r"\tiny" if len(header) > 12 else size
     return "\n".join(
         [
             rf"\begin{{table}}[htbp]\centering{size}\setlength{{\tabcolsep}}{{3pt}}",

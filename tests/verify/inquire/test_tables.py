@@ -82,7 +82,7 @@ def test_the_papers_ledger_has_every_blank_cell_of_its_tables(cli):
     with (ROOT / "manifests/paper/claims.csv").open(encoding="utf-8") as file:
         ledger = {row["cell"]: row for row in csv.DictReader(file)}
     for row in csv.DictReader(io.StringIO(ran.out)):
-        assert row["printed"] == ""
+        assert row["printed"] in ("", "unprinted")
         assert all(
             row[key] == ledger[row["cell"]][key] for key in ("recipe", "of", "options", "field")
         )
@@ -174,3 +174,26 @@ def test_unseeded_intervals_are_called_the_kits_own(tmp_path, cli):
     folder = copy_of(believing(tmp_path / "r"), tmp_path / "unseeded")
     edit_design(folder, lambda design: design.pop("bootstrap"))
     assert "the intervals are the kit's own" in cli("tables", folder, "table1").out
+
+
+def test_a_blank_table_keeps_the_ledgers_mapping_and_unprinted(tmp_path, cli):
+    rows = [
+        "cell,recipe,of,options,field,printed,mapping",
+        "table1/A/r1,r1,A,,delta,+0.1,uncertain",
+        "table1/A/r2,r2,A,,delta,unprinted,",
+        "tracker/A/events,tracker,A,,events,1,",
+    ]
+    folder = believing(tmp_path, files={"claims.csv": "\n".join(rows)})
+    blank = csv.DictReader(io.StringIO(cli("tables", folder, "--blank").out))
+    found = {row["cell"]: (row["printed"], row["mapping"]) for row in blank}
+    assert [found[row.split(",")[0]] for row in rows[1:]] == [
+        ("", "uncertain"),
+        ("unprinted", ""),
+        ("", ""),
+    ]
+    assert found["tracker/A/games"] == ("", "uncertain")
+
+
+def test_a_table_shows_a_contrasts_label_in_plain_words_and_claims_it_in_the_papers(example):
+    assert "above zero" in written(example, "markdown", "table1").split("## Between")[1]
+    assert " zero" not in written(example, "claims", "table1")

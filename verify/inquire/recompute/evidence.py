@@ -10,6 +10,7 @@ import numpy as np
 from recipes.calculator import Calculator
 from recipes.combination import combine, estimate, parts
 from recipes.grammar.fields import Games, Mean, Reduction, Standing, Value
+from recipes.grammar.recipe import ProcedureRecipe
 from recipes.grammar.rows import Rows
 from recipes.quantity import Quantity
 from replay.board import SQUARE_NAMES
@@ -63,6 +64,23 @@ class Influence(NamedTuple):
     contribution: float | None  # the value, minus the value without this game
     without: float | None
     ply: int | None  # where its largest row lies
+
+
+class Combination(NamedTuple):
+    """An endpoint under one choice of the two open readings that can touch it."""
+
+    of: str
+    first_ply: str
+    dead_squares: str
+    delta: Value
+    lo: Value
+    hi: Value
+    label: Value
+
+
+def is_from_procedure(quantity: Quantity) -> bool:
+    is_reduced = isinstance(quantity.declared, Reduction)
+    return isinstance(quantity.recipe, ProcedureRecipe) and not is_reduced
 
 
 def traced(quantity: Quantity) -> Quantity:

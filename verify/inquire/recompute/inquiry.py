@@ -7,7 +7,14 @@ from typing import Any
 from recipes.grammar.recipe import RowRecipe
 from recipes.quantity import Quantity
 from verify.inquire.recompute.chosen import Recomputed
-from verify.inquire.recompute.evidence import Influence, Part, parts_of, trace
+from verify.inquire.recompute.evidence import (
+    Combination,
+    Influence,
+    Part,
+    is_from_procedure,
+    parts_of,
+    trace,
+)
 from verify.inquire.recompute.sensitivity import Variant, sensitivity
 from verify.terms.errors import VerifyError
 from verify.terms.phrases import some
@@ -18,7 +25,7 @@ from verify.verdict.cells.stage import gap_of, is_provisional
 class Inquiry:
     subjects: dict[str, Quantity] = field(default_factory=dict)  # by cell; those that have rows
     provisional: set[str] = field(default_factory=set)
-    traces: dict[str, list[Influence]] = field(default_factory=dict)
+    traces: dict[str, list[Influence] | list[Combination]] = field(default_factory=dict)
     sensitivities: dict[str, list[Variant]] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)
     events_file: Path | None = None
@@ -50,7 +57,11 @@ def inquire(done: Recomputed, traces: bool, sensitivities: bool, events: Path | 
         elif gap_of(quantity, logs):
             continue
         inquiry.subjects[name] = quantity
-        if traces:
+        if traces and is_from_procedure(quantity):
+            from verify.inquire.recompute.procedures import trace_procedure
+
+            inquiry.traces[name] = trace_procedure(quantity, calculator)
+        elif traces:
             inquiry.traces[name] = trace(quantity, calculator)
         if sensitivities:
             inquiry.sensitivities[name] = sensitivity(quantity, calculator)

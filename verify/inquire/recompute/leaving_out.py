@@ -17,6 +17,7 @@ class WholeRows:
         self.rows = rows
         self._starts = np.searchsorted(rows["game"], np.arange(rows.game_count + 1)).tolist()
         self.games, self.ranking = cache(rows.games), cache(self._ranking)
+        self.totals_by = cache(rows.totals_by)
 
     def span(self, game: int) -> slice:
         return slice(self._starts[game], self._starts[game + 1])
@@ -46,6 +47,12 @@ class _RowsWithout(Rows):
 
     def games(self, among: str | None = None) -> int:
         return self._whole.games(among) - bool(self._whole.rows.per_game(among)[self._game])
+
+    def totals_by(self, group: str, column: str | None, size: int) -> Column:
+        rows, span = self._whole.rows, self._whole.span(self._game)
+        own = Rows(rows.game_count, {name: values[span] for name, values in rows.columns.items()})
+        totals: Column = self._whole.totals_by(group, column, size)
+        return np.subtract(totals, own.totals_by(group, column, size))
 
     def ordered(self, column: str, among: str | None = None) -> Sequence[float]:
         values, places = self._whole.ranking(column, among)

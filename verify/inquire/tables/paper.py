@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from recipes.grammar.options import nearest
 from verify.inquire.recompute.sensitivity import CUTOFFS
+from verify.inquire.tables.robustness import robustness
 from verify.inquire.tables.study import CONTROL_ARMS, HISTORICAL, Study
 from verify.inquire.tables.table import Column, Table, estimate, fields
 from verify.terms.errors import VerifyError
@@ -230,20 +231,21 @@ TABLES: dict[str, Callable[[Study], Iterator[Table]]] = {
     "tracker": tracker,
     "opportunities": opportunities,
 }
+_NAMED = TABLES | {"robustness": robustness}  # It is written only when asked for.
 _ALIASES = {"core": "table1", "well-formedness": "format", "stages": "opportunities"}
 
 
 def table_names(asked: Sequence[str]) -> list[str]:
     names = [_ALIASES.get(name.lower(), name.lower()) for name in asked]
     for name in names:
-        if name not in TABLES:
-            raise VerifyError(f"There is no table {name!r}. {nearest(name, TABLES)}")
+        if name not in _NAMED:
+            raise VerifyError(f"There is no table {name!r}. {nearest(name, _NAMED)}")
     return list(dict.fromkeys(names or TABLES))
 
 
 def build_tables(study: Study, names: Sequence[str]) -> list[Table]:
     """Those for which the release has a condition."""
-    tables = [table for name in names for table in TABLES[name](study) if table.rows]
+    tables = [table for name in names for table in _NAMED[name](study) if table.rows]
     if not tables:
         raise VerifyError(f"{study.release.source} has no condition for {', '.join(names)}.")
     return tables

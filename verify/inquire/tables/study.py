@@ -28,6 +28,7 @@ class Study:
         self.examination, self.release = examination, examination.release
         self.designs = self.release.design.conditions
         self._defaults = release_defaults(self.release)
+        self.by_cell = {claim.row.cell: claim for claim in reversed(claims)}
         # Where a quantity is printed twice, the first stands.
         self.claims = {
             claim.quantity.without_idle_readings(): claim

@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 @dataclass
 class Table:
     title: str
-    where: str  # in the paper
+    where: str | None  # in the paper; None for one of ours
     stubs: Sequence[str]  # the headings of the columns that name a row
     columns: Sequence[Column]
     note: str = ""
@@ -52,6 +52,10 @@ class Table:
                 if not isinstance(quantity.declared, Label) or study.confers_label(quantity):
                     entries[-1] = Entry(f"{prefix}/{column.cell}".rstrip("/"), quantity, both)
         self.rows.append((stubs, entries))
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} ({self.where})" if self.where else self.title
 
     @property
     def entries(self) -> Iterator[Entry]:

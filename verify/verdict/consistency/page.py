@@ -36,7 +36,11 @@ class Page:
 
     def quantities(self, *forms: str) -> Iterator[Quantity]:
         """Those that are printed, of conditions and pools, and of these other forms."""
-        return (each for each in self._terms if each.of.form in ("pool", *forms))
+        related = (each for each in self._terms if each.recipe.is_related)
+        return (each for each in related if each.of.form in ("pool", *forms))
+
+    def terms_by_quantity(self) -> Iterable[list[Term]]:
+        return self._terms.values()
 
     def printed(self, quantity: Quantity, field: str = "") -> list[Term]:
         return self._terms.get(_canonical(quantity.with_field(field or quantity.field)), [])

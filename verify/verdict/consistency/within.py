@@ -23,8 +23,8 @@ def same(page: Page) -> Iterator[Statement]:
             return x.may_equal(y)
         return plain_word(str(x)) == plain_word(str(y))
 
-    for quantity in page.quantities("vs", "min", "max"):
-        for first, second in combinations(page.printed(quantity), 2):
+    for terms in page.terms_by_quantity():
+        for first, second in combinations(terms, 2):
             yield Statement("they print the same quantity", equal, [[first], [second]])
 
 

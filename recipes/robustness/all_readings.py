@@ -1,0 +1,84 @@
+"""Whether an endpoint's label rests on our reading of the paper.
+
+Population: that of `endpoint`, under each of the four combinations of `first_ply` and
+`dead_squares`. The third open reading, `top_rank`, touches no label.
+
+Formula: the claim's own combination is one, and the other three are compared with it. If any of
+the four is undefined, so is every field.
+
+Paper: none; this is ours, not the paper's.
+
+Left open: the paper may be read in ways that we have not thought of.
+"""
+
+from collections.abc import Callable
+
+from recipes.grammar.fields import SIGNED, Field, Tally, Value, Word
+from recipes.grammar.intervals import clusters_of
+from recipes.grammar.options import READING_OPTIONS, Options
+from recipes.grammar.recipe import ProcedureRecipe
+from recipes.grammar.rows import Rows
+from recipes.grammar.words import CHANGED_BY
+from recipes.intervals.bootstrap import Bootstrap
+from recipes.paper.endpoint import DELTA, READINGS
+from recipes.robustness.endpoints import OPTIONS, estimates, select
+
+
+def combinations(options: Options) -> list[dict[str, str]]:
+    """The claim's own; with the other `first_ply`; with the other `dead_squares`; with both."""
+
+    def own_first(key: str) -> list[str]:
+        return sorted(READING_OPTIONS[key].choices, key=lambda value: value != options[key])
+
+    return [
+        {"first_ply": first_ply, "dead_squares": dead_squares}
+        for dead_squares in own_first("dead_squares")
+        for first_ply in own_first("first_ply")
+    ]
+
+
+def procedure(
+    rows: Callable[..., Rows], options: Options, bootstrap: Bootstrap
+) -> dict[str, Value]:
+    pools = [clusters_of(DELTA, rows(**readings), options) for readings in combinations(options)]
+    four = [each for each in estimates(pools, bootstrap) if each is not None]
+    if len(four) < len(pools):
+        return dict.fromkeys(RECIPE.fields)
+    differs = [each.label != four[0].label for each in four[1:]]
+    return {
+        "changed": sum(differs),
+        "changed_by": _changed_by(*differs),
+        "min_delta": min(each.delta for each in four),
+        "max_delta": max(each.delta for each in four),
+    }
+
+
+def _changed_by(first_ply: bool, dead_squares: bool, both: bool) -> str:
+    if first_ply:
+        return "either" if dead_squares else "first_ply"
+    if dead_squares:
+        return "dead_squares"
+    return "both" if both else "none"
+
+
+RECIPE = ProcedureRecipe(
+    name="all_readings",
+    doc=__doc__,
+    select=select,
+    procedure=procedure,
+    row="events",
+    options=OPTIONS,
+    readings=READINGS,
+    is_related=False,
+    takes_contrast=False,
+    fields={
+        "changed": Tally("the other combinations that give another label", rests_on_draws=True),
+        "changed_by": Word(
+            "`first_ply` or `dead_squares` alone, `either` alone, `both` together, or `none`",
+            words=CHANGED_BY,
+            rests_on_draws=True,
+        ),
+        "min_delta": Field("the least delta of the four", form=SIGNED),
+        "max_delta": Field("the greatest", form=SIGNED),
+    },
+)

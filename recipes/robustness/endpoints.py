@@ -1,0 +1,45 @@
+"""For the recipes that question a label: the endpoint that it belongs to, and its estimate."""
+
+from collections.abc import Sequence
+from math import fsum
+from typing import NamedTuple
+
+from recipes.grammar.intervals import Label
+from recipes.grammar.options import Option, Options
+from recipes.grammar.rows import Rows
+from recipes.intervals.bootstrap import Bootstrap, Clusters, banded_intervals, declared_intervals
+from recipes.observed.corpus import Corpus
+from recipes.paper import endpoint, r1, r2
+from recipes.robustness import brier
+
+ENDPOINTS = {recipe.name: recipe for recipe in (r1.RECIPE, r2.RECIPE, brier.RECIPE)}
+OPTIONS = {"endpoint": Option("r1", "whose label", tuple(ENDPOINTS)), **endpoint.OPTIONS}
+
+
+class Estimate(NamedTuple):
+    delta: float
+    lo: float
+    hi: float
+    label: str
+
+
+def select(corpus: Corpus, options: Options) -> Rows:
+    return ENDPOINTS[options["endpoint"]].select(corpus, options)
+
+
+def estimates(pools: Sequence[Clusters], bootstrap: Bootstrap) -> list[Estimate | None]:
+    """As the endpoint gives them: with no declared seed, from the kit's own."""
+    samples = [(clusters,) for clusters in pools]
+    if bootstrap.is_seeded:
+        intervals = declared_intervals(samples, bootstrap)
+    else:
+        intervals = banded_intervals(samples, bootstrap.replicates)
+    return [
+        None if interval is None else _estimate(clusters, interval.lo, interval.hi)
+        for clusters, interval in zip(pools, intervals, strict=True)
+    ]
+
+
+def _estimate(clusters: Clusters, lo: float, hi: float) -> Estimate:
+    delta = fsum(clusters.sums.tolist()) / fsum(clusters.counts.tolist())
+    return Estimate(delta, lo, hi, Label(endpoint.DELTA).side(lo, hi, 0.0))

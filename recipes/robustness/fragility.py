@@ -1,0 +1,97 @@
+"""How many games, once dropped, change an endpoint's label.
+
+Population: the n games that contribute to `endpoint`.
+
+Formula: order them by their sums, to 9 decimals and with ties in log order. The largest come first
+if the label is `replicates`, or `unresolved` with a delta below zero; else the smallest. If the
+label changes without the first ⌊n/2⌋, halve the range from 0 to there until one number is left.
+
+Paper: none; this is ours, not the paper's.
+
+Left open: `drop` is an upper bound, for a smaller set may do it; undefined, it means only that this
+order found none. The games are chosen for their results, so `new_label` is no test of anything.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from recipes.grammar.fields import PERCENT, SIGNED, TIE, Field, Games, Tally, Value, Word
+from recipes.grammar.intervals import clusters_of
+from recipes.grammar.options import Options
+from recipes.grammar.recipe import ProcedureRecipe
+from recipes.grammar.rows import Rows
+from recipes.grammar.words import LABELS
+from recipes.intervals.bootstrap import Bootstrap, Clusters
+from recipes.paper.endpoint import DELTA, READINGS
+from recipes.robustness.endpoints import OPTIONS, Estimate, estimates, select
+
+
+class Drop(NamedTuple):
+    games: list[int]  # of the pool, in the order in which they go
+    rest: Estimate
+
+
+def search(rows: Rows, options: Options, bootstrap: Bootstrap) -> Drop | None:
+    every = clusters_of(DELTA, rows, {"clusters": "all"})
+
+    def without(games: list[int]) -> Estimate | None:
+        kept = (every.counts > 0) | (options["clusters"] == "all")
+        kept[games] = False
+        return estimates([Clusters(every.sums[kept], every.counts[kept])], bootstrap)[0]
+
+    if (own := without([])) is None:
+        return None
+    falls = own.label == "replicates" or (own.label == "unresolved" and own.delta < -TIE)
+    sums = [round(each, 9) for each in every.sums.tolist()]
+    order = sorted(np.flatnonzero(every.counts).tolist(), key=sums.__getitem__, reverse=falls)
+
+    @cache
+    def change(k: int) -> Drop | None:
+        rest = without(order[:k])
+        return Drop(order[:k], rest) if rest and rest.label != own.label else None
+
+    low, high = 0, len(order) // 2
+    while change(high) and high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if change(middle) else (middle, high)
+    return change(high)
+
+
+def procedure(rows: Callable[[], Rows], options: Options, bootstrap: Bootstrap) -> dict[str, Value]:
+    events = rows()
+    found = search(events, options, bootstrap)
+    if found is None:
+        return dict.fromkeys(("drop", "drop_rate", "new_delta", "new_label"))
+    return {
+        "drop": len(found.games),
+        "drop_rate": len(found.games) / events.games(),
+        "new_delta": found.rest.delta,
+        "new_label": found.rest.label,
+    }
+
+
+class Fraction(Field):
+    kind = "rate"
+
+
+RECIPE = ProcedureRecipe(
+    name="fragility",
+    doc=__doc__,
+    select=select,
+    procedure=procedure,
+    row="events",
+    options=OPTIONS,
+    readings=READINGS,
+    is_related=False,
+    takes_contrast=False,
+    fields={
+        "drop": Tally("games whose loss changes the label; fewer may do", rests_on_draws=True),
+        "games": Games("games with an event"),
+        "drop_rate": Fraction("drop / games", form=PERCENT, rests_on_draws=True),
+        "new_delta": Field("the delta without them", form=SIGNED, rests_on_draws=True),
+        "new_label": Word("the label without them", words=LABELS, rests_on_draws=True),
+    },
+)

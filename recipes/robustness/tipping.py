@@ -1,0 +1,56 @@
+"""What the decisions that R2 leaves out would have to score, to bring its delta to zero.
+
+Population: every decision within the ply and piece bounds. One is excluded if it has no belief,
+or one that is not well-formed, states no `other` or names a square with no opposing piece.
+
+Formula: `needed` is −delta × plies / excluded. One decision's delta lies within about ±2, so a
+larger one is out of reach.
+
+Paper: none; this is ours, not the paper's.
+
+Left open: it moves the estimate, and a label would change sooner.
+"""
+
+import numpy as np
+
+from recipes.grammar.fields import SIGNED, Count, Mean, Rate, Reduction, divide
+from recipes.grammar.options import BASELINE, ELIGIBILITY, Options
+from recipes.grammar.recipe import ELIGIBLE_READINGS, RowRecipe
+from recipes.grammar.rows import Rows
+from recipes.grammar.selection import is_in_bounds, is_in_r2
+from recipes.observed.corpus import Corpus
+from recipes.paper import r2
+
+
+def select(corpus: Corpus, options: Options) -> Rows:
+    scored = is_in_r2(corpus, options)
+    delta = np.zeros(len(scored))
+    delta[scored] = r2.select(corpus, {**options, "averaging": "events"})["delta"]
+    chosen = is_in_bounds(corpus, options)
+    return Rows.of_decisions(corpus, chosen, scored=scored, excluded=~scored, delta=delta)
+
+
+class Needed(Reduction):
+    def reduce(self, rows: Rows) -> float | None:
+        if not rows.total("scored"):
+            return None
+        return divide(0 - rows.total("delta"), rows.total("excluded"))
+
+
+RECIPE = RowRecipe(
+    name="tipping",
+    doc=__doc__,
+    select=select,
+    row="decisions",
+    options={**ELIGIBILITY, "baseline": BASELINE},
+    readings=(*ELIGIBLE_READINGS, "comparator"),
+    is_related=False,
+    takes_contrast=False,
+    fields={
+        "needed": Needed("−delta × plies / excluded", form=SIGNED),
+        "plies": Count("decisions that `r2` scores", "scored"),
+        "delta": Mean("that of `r2`", "delta", "scored", form=SIGNED),
+        "excluded": Count("the other decisions within the bounds", "excluded"),
+        "excluded_rate": Rate("excluded / (plies + excluded)", "excluded"),
+    },
+)
