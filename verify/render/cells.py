@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from recipes.quantity import Quantity, fields_of
+from recipes.quantity import Quantity, fields_of, in_words
 from verify.release.claims.claim import Claim
 from verify.render.text import bold, colored, columns
 from verify.terms.phrases import count, number, shown
@@ -101,4 +101,7 @@ def describe_population(population: Sequence[Mapping[str, Any]]) -> str:
 
 
 def describe_computed(cell: Cell) -> str:
-    return cell.show(cell.computed) if cell.population else ""
+    if not cell.population:
+        return ""
+    plain = in_words(cell.quantity, cell.computed)
+    return cell.show(cell.computed) + (f" ({plain})" if plain != cell.computed else "")

@@ -27,6 +27,14 @@ CELL_VERDICTS: dict[CellVerdict, str] = {
     "as compared.",
 }
 
+JUDGEMENTS = {
+    "holds": "A conclusion's test is true of every value that its cells may have. As printed, that "
+    "shows only that the page agrees with itself.",
+    "fails": "A part of a conclusion's test is true of no value that its cells may have.",
+    "cannot-tell": "The printed numbers do not settle a conclusion: some are unknown, or are too "
+    "rounded, or its mapping is uncertain.",
+}
+
 FINDING_CODES: dict[FindingCode, str] = {
     "file-missing": "A file that SHA256SUMS or release.json names is not there, or SHA256SUMS "
     "itself is not.",
@@ -140,6 +148,6 @@ NOTE_CODES: dict[NoteCode, str] = {
 
 MEANINGS: dict[str, str] = {
     name: meaning
-    for group in (VERDICTS, CELL_VERDICTS, FINDING_CODES, RESERVATION_CODES, NOTE_CODES)
+    for group in (VERDICTS, CELL_VERDICTS, JUDGEMENTS, FINDING_CODES, RESERVATION_CODES, NOTE_CODES)
     for name, meaning in group.items()
 }

@@ -6,8 +6,9 @@ from verify.inquire.recompute.chosen import Recomputed
 from verify.inquire.recompute.inquiry import Inquiry
 from verify.inquire.robustness import is_ours
 from verify.render.cells import cell_lines, field_lines
+from verify.render.conversion import conversion_lines
 from verify.render.evidence import events_lines, sensitivity_lines, trace_lines
-from verify.render.terminal import basis_lines, closing_lines, heading
+from verify.render.terminal import basis_lines, closing_lines, fault_lines, heading
 
 _GAMES_A_CELL = 5  # in the traces of several cells
 
@@ -30,4 +31,6 @@ def recomputed_lines(done: Recomputed, inquiry: Inquiry, verbose: bool) -> Itera
         yield from events_lines(str(inquiry.events_file), inquiry.parts)
     yield ""
     yield from basis_lines(report)
-    yield from closing_lines(report, verbose)
+    yield from conversion_lines(report, verbose)
+    yield from fault_lines(report, verbose)
+    yield from closing_lines(report)

@@ -1,12 +1,17 @@
 """What a report says of itself, in sentences that the terminal and the page share."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import get_args
 
+from recipes.intervals.bootstrap import Bootstrap
 from verify.release.design import READINGS
 from verify.release.opened import Release
 from verify.terms.findings import Finding
 from verify.terms.phrases import clip, count, some
-from verify.verdict.report import Report
+from verify.verdict.conclusions.stage import Judgement
+from verify.verdict.logs.policy import Test
+from verify.verdict.report import Explanation, Report
 from verify.verdict.run import Examination
 
 SIMULATED = "SIMULATED DATA: no language model played these games, and they are not the paper's."
@@ -36,6 +41,14 @@ def stages(report: Report) -> Iterator[tuple[str, str]]:
         "Beliefs",
         f"{count(n['decisions'], 'decision')}, {n['decisions_without_belief']:,} with no belief",
     )
+    if report.conditions:
+        yield (
+            "Ended",
+            f"by the rules, of all games: {_by_condition(report, 'ended_by_rules', 'games')}",
+        )
+        yield "Eligible", f"of all decisions: {_by_condition(report, 'eligible', 'decisions')}"
+    yield from (("Opponent", text) for text in _opponents(report))
+    yield "Bootstrap", _bootstrap(report.release.design.bootstrap)
     yield "Cells", ", ".join(f"{n:,} {verdict}" for verdict, n in report.cell_counts.items())
     if report.relations is not None:
         failed = sum(finding.code == "claim-inconsistent" for finding in report.findings)
@@ -48,6 +61,28 @@ def stages(report: Report) -> Iterator[tuple[str, str]]:
             f"{some(read['files'])}; {read['numbers_unclaimed']:,} of its "
             f"{read['numbers']:,} distinct decimals and percentages have no cell",
         )
+
+
+def _by_condition(report: Report, part: str, whole: str) -> str:
+    return ", ".join(f"{name} {n[part]:,}/{n[whole]:,}" for name, n in report.conditions.items())
+
+
+def _opponents(report: Report) -> Iterator[str]:
+    stage = report.stages.opponents
+    if audits := {name: audit for name, audit in stage.audits.items() if audit}:
+        threats = sum(audit["threats"] for audit in audits.values())
+        trials = sum(audit[test]["trials"] for audit in audits.values() for test in get_args(Test))
+        tried = f"{count(threats, 'threat')} and {count(trials, 'trial')}"
+        yield f"{', '.join(audits)} held to Tier-1's policy on shifts, in {tried}"
+    if stage.unchecked:
+        yield f"opponent not checked in {', '.join(stage.unchecked)}: none is declared as tier1"
+
+
+def _bootstrap(bootstrap: Bootstrap) -> str:
+    replicates = count(bootstrap.replicates, "replicate")
+    if bootstrap.is_seeded:
+        return f"{replicates} from {bootstrap.generator}, seed {bootstrap.seed}"
+    return f"{replicates}, with no generator and seed declared: bounds are held to a band"
 
 
 def qualifications(report: Report) -> Iterator[tuple[str, str]]:
@@ -63,8 +98,16 @@ def qualifications(report: Report) -> Iterator[tuple[str, str]]:
         )
         slip = ". The paper rules it out" if is_slip else ""
         yield "Set", f"{key}={value}, by hand, in place of what the claim or the default says{slip}"
-    for source, digest in report.claim_sources.items():
-        yield "Claims", f"from {source} (SHA-256 {digest[:16]}…), in place of the release's own"
+    ledger = report.stages.ledger
+    for source, digest, is_built_in in ledger.read_from:
+        kind = "built in, " if is_built_in else ""
+        instead = ", in place of the release's own" if ledger.is_given else ""
+        yield "Claims", f"from {source} ({kind}SHA-256 {digest[:16]}…){instead}"
+    if ledger.names:
+        yield (
+            "Names",
+            ", ".join(f"their {a} is this release's {b}" for a, b in ledger.names.items()),
+        )
     if sources := report.release.design.sources:
         listed = some((f"{name} (SHA-256 {digest[:16]}…)" for name, digest in sources.items()), 3)
         yield "Converted", f"from {listed}, as release.json records; the kit has not seen them"
@@ -74,7 +117,7 @@ def qualifications(report: Report) -> Iterator[tuple[str, str]]:
 
 def conclusion(report: Report) -> str:
     cells = report.cell_counts
-    checkable = len(report.cells) - cells["stated"]
+    checkable = len(report.cells) - cells["stated"] - cells["unprinted"]
     agree = f"{cells['match']:,} of {count(checkable, 'cell')} match"
     parts = [count(len(report.findings), "finding") if report.findings else "No finding", agree]
     if cells["compatible"]:
@@ -82,8 +125,35 @@ def conclusion(report: Report) -> str:
     parts.append(f"{cells['unchecked'] + cells['invalid']:,} not checked")
     if cells["stated"]:
         parts.append(f"{cells['stated']:,} more only stated (no log can give them)")
+    if cells["unprinted"]:
+        parts.append(f"{cells['unprinted']:,} more that the source does not print")
     scope = " This covers the chosen cells and their logs only." if report.is_partial else ""
     return "; ".join(parts) + "." + scope
+
+
+def conclusion_counts(report: Report) -> Iterator[str]:
+    """By rank and judgement."""
+    for rank in ("main", "supporting"):
+        if judged := [each for each in report.conclusions if each.conclusion.rank == rank]:
+            printed = _tally(each.printed for each in judged)
+            recomputed = _tally(each.recomputed for each in judged)
+            total = count(len(judged), f"{rank} conclusion")
+            yield f"{total}. As printed: {printed}. As recomputed: {recomputed}."
+    if any(each.recomputed == "unchecked" for each in report.conclusions):
+        yield "Without the logs' numbers, `holds` shows only that the page agrees with itself."
+
+
+def _tally(judgements: Iterable[Judgement]) -> str:
+    counted = Counter(judgements)
+    plural = {"holds": "hold", "fails": "fail"}
+    words = ((counted[each], each) for each in get_args(Judgement) if counted[each])
+    said = (f"{n:,} {word if n == 1 else plural.get(word, word)}" for n, word in words)
+    return ", ".join(said).replace("cannot-tell", "cannot be told")
+
+
+def headline_causes(report: Report) -> list[Explanation]:
+    """A reading that clears only a few faults may do so by chance, and would mislead."""
+    return [each for each in report.explanations if 2 * each.accounts_for > each.out_of]
 
 
 def provenance(examination: Examination) -> str:
@@ -115,6 +185,8 @@ def place_of(finding: Finding) -> str:
         what = f"game {finding.game}" + (f", ply {finding.ply}" if finding.ply else "")
     elif finding.cell:
         what = f"cell {finding.cell}"
+    elif finding.conclusion:
+        what = f"conclusion {finding.conclusion}"
     else:
         what = f"condition {finding.condition}" if finding.condition else ""
     return "  ".join(filter(None, [file, what, finding.source and f"(from {finding.source})"]))

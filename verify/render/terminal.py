@@ -5,24 +5,30 @@ from pathlib import Path
 
 from verify.release.opened import Release
 from verify.render import conversion, summary
-from verify.render.cells import describe_standing
+from verify.render.cells import describe_computed, describe_standing
 from verify.render.text import bold, colored, columns
 from verify.terms.findings import Finding, by_code
-from verify.terms.phrases import count, shown
+from verify.terms.phrases import count, shown, some
 from verify.verdict.report import Report
 
 EXAMPLES = 3
+RESERVATIONS = 5
 # These lists are what --manuscript is asked for.
 MANUSCRIPT_EXAMPLES = {"claim-not-in-manuscript": 40, "number-not-claimed": 40}
 
 
 def report_lines(report: Report, verbose: bool) -> Iterator[str]:
+    """The verdict stands first, for a pager, and again last, for a screen that has scrolled."""
     yield from heading(report.release)
+    yield ""
+    yield _verdict_line(report)
     yield from conversion.conversion_lines(report, verbose)
+    yield from _conclusion_lines(report, verbose)
+    yield from fault_lines(report, verbose)
+    yield from _cells_to_watch(report, verbose)
     yield ""
     yield from basis_lines(report)
-    yield from _cells_to_watch(report, verbose)
-    yield from closing_lines(report, verbose)
+    yield from closing_lines(report)
 
 
 def fetched_lines(release: Release, copy: Path | None) -> Iterator[str]:
@@ -51,27 +57,52 @@ def basis_lines(report: Report) -> Iterator[str]:
         yield f"{label:<10} {shown(text)}"
 
 
-def closing_lines(report: Report, verbose: bool) -> Iterator[str]:
+def fault_lines(report: Report, verbose: bool) -> Iterator[str]:
     release, claims = report.release, report.claims_arguments
-    if report.is_partial:
-        yield from conversion.conversion_lines(report, verbose)
-    findings = conversion.unfolded(report, verbose)
-    notes = [note for note in report.notes if note.code != conversion.CODE]
+    findings, reserved = conversion.unfolded(report, verbose), set(report.reservations)
+    notes = [note for note in report.notes if note.code != conversion.CODE and note not in reserved]
     yield from finding_lines(findings, release, claims, None if verbose else EXAMPLES)
-    yield from finding_lines(notes, release, claims, None if verbose else EXAMPLES, "note: ")
-    for explanation in report.explanations:
+    for explanation in report.explanations if verbose else summary.headline_causes(report):
         yield ""
         yield f"{bold('Why:')} {explanation.message}"
+    most = None if verbose else RESERVATIONS
+    yield from finding_lines(report.reservations, release, claims, most, "reservation: ")
+    yield from finding_lines(notes, release, claims, None if verbose else EXAMPLES, "note: ")
+
+
+def closing_lines(report: Report) -> Iterator[str]:
     yield ""
-    if report.fields and not report.findings:
+    if report.fields and report.exit_code == 0:
         yield "Computed from the logs. No printed number was compared, so nothing is verified."
         return
-    simulated = " (simulated data)" if release.design.simulated else ""
-    yield f"{colored(report.verdict)}{simulated}: {summary.conclusion(report)}"
-    for gap in report.gaps:
-        yield f"  {shown(gap)}"
-    if not report.is_partial and (advice := summary.how_to_supply_logs(release)):
+    yield _verdict_line(report)
+    yield from (f"  {shown(gap)}" for gap in report.gaps)
+    if report.reservations:
+        yield "  A reservation marks a weak point, not an error. With --strict, none may remain."
+    if not report.is_partial and (advice := summary.how_to_supply_logs(report.release)):
         yield f"  {shown(advice)}"
+
+
+def _verdict_line(report: Report) -> str:
+    simulated = " (simulated data)" if report.release.design.simulated else ""
+    return f"{colored(report.verdict, report.headline)}{simulated}: {summary.conclusion(report)}"
+
+
+def _conclusion_lines(report: Report, verbose: bool) -> Iterator[str]:
+    if not report.conclusions:
+        return
+    yield ""
+    yield from summary.conclusion_counts(report)
+    for judged in sorted(report.conclusions, key=lambda each: each.conclusion.rank):
+        row, judgements = judged.conclusion, (judged.printed, judged.recomputed)
+        if verbose or row.rank == "main" or "fails" in judgements:
+            doubt = " (uncertain)" if judged.is_uncertain else ""
+            printed, recomputed = map(colored, judgements)
+            yield f"- {bold(row.name)}{doubt}: {shown(row.statement)}"
+            yield f"  {printed} as printed, {recomputed} as recomputed: {shown(row.test)}"
+    untold = [each.conclusion.name for each in report.conclusions if each.printed == "cannot-tell"]
+    if untold and not verbose:
+        yield shown(f"These need more, or finer, printed numbers: {some(untold, 10)}.")
 
 
 def finding_lines(
@@ -96,14 +127,15 @@ def finding_lines(
 
 def _cells_to_watch(report: Report, verbose: bool) -> Iterator[str]:
     """Those that neither match nor have a finding of their own."""
-    cells = [cell for cell in report.cells if cell.verdict in ("unchecked", "compatible")]
+    watched = ("unchecked", "compatible", *(("stated", "unprinted") if verbose else ()))
+    cells = [cell for cell in report.cells if cell.verdict in watched]
     listed = cells if verbose else [c for c in cells if c.band or c.provisional is not None]
     rows = [
-        (cell.cell, cell.verdict, cell.printed, describe_standing(cell))
+        (cell.cell, cell.verdict, cell.printed, describe_computed(cell), describe_standing(cell))
         for cell in listed[: None if verbose else EXAMPLES]
     ]
     if rows:
         yield ""
-        yield from columns([("cell", "verdict", "printed", "why"), *rows])
+        yield from columns([("cell", "verdict", "printed", "computed", "why"), *rows])
         if len(cells) > len(rows):
             yield f"… and {len(cells) - len(rows):,} more such cells; -v lists them all."

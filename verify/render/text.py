@@ -7,9 +7,9 @@ import click
 from verify.terms.phrases import shown
 
 COLORS = {
-    **dict.fromkeys(("verified", "match", "compatible"), "green"),
-    **dict.fromkeys(("failed", "mismatch", "invalid"), "red"),
-    **dict.fromkeys(("incomplete", "unchecked"), "yellow"),
+    **dict.fromkeys(("verified", "match", "compatible", "holds"), "green"),
+    **dict.fromkeys(("failed", "mismatch", "invalid", "fails"), "red"),
+    **dict.fromkeys(("incomplete", "unchecked", "cannot-tell"), "yellow"),
 }
 
 

@@ -7,6 +7,7 @@ from verify.release.design import READINGS
 from verify.render.meanings import (
     CELL_VERDICTS,
     FINDING_CODES,
+    JUDGEMENTS,
     MEANINGS,
     NOTE_CODES,
     RESERVATION_CODES,
@@ -21,6 +22,7 @@ TOPICS: dict[str, list[str]] = {
     "Reservations": list(RESERVATION_CODES),
     "Notes": list(NOTE_CODES),
     "Verdicts of a cell": list(CELL_VERDICTS),
+    "Judgements of a conclusion": list(JUDGEMENTS),
     "Verdicts of a release": list(VERDICTS),
 }
 

@@ -48,11 +48,6 @@ class Printed(NamedTuple):
     def matches(self, value: float) -> bool:
         return self.meets(value, value)
 
-    def describe_range(self) -> str:
-        if self.relation:
-            return f"{self.relation} {self.value:.15g}"
-        return "{:.15g} to {:.15g}".format(*self.range)
-
     def hint(self, value: float) -> str | None:
         """The slip of transcription that would turn `value` into this, if there is one."""
         if self.relation:

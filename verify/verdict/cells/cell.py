@@ -6,7 +6,7 @@ from typing import Any, Literal
 from recipes.calculator import Spread
 from recipes.grammar.fields import Value
 from recipes.intervals.bands import Band
-from recipes.quantity import Quantity
+from recipes.quantity import Quantity, in_words
 from verify.release.claims.claim import Claim
 from verify.terms.phrases import clip, number
 
@@ -60,10 +60,17 @@ class Cell:
         """With enough digits to tell it from the printed value."""
         return number(value, max(6, min(17, sum(map(str.isdigit, self.printed)) + 1)))
 
+    def in_unit(self, value: Value) -> str:
+        """As it would be printed: 24.3%, or a contrast's label as "above zero"."""
+        printed = self.claim.number
+        if isinstance(value, int | float) and printed and printed.is_hundredths:
+            return self.show(100.0 * value) + ("%" if "%" in self.printed else "pp")
+        return self.show(in_words(self.quantity, value))
+
     def describe_band(self) -> str | None:
         if isinstance(self.band, Band):
-            return f"{self.show(self.band.low)} to {self.show(self.band.high)}"
-        return None if self.band is None else " or ".join(sorted(self.band))
+            return " to ".join(map(self.in_unit, self.band))
+        return None if self.band is None else " or ".join(map(self.in_unit, sorted(self.band)))
 
     def to_json(self) -> dict[str, Any]:
         row = self.claim.row

@@ -21,11 +21,16 @@ def claim_findings(cells: Sequence[Cell]) -> Iterator[Finding]:
 def describe_difference(cell: Cell) -> str:
     if cell.computed is None:
         return f"Printed {cell.printed}, but the quantity is undefined on these logs."
-    size = ""
+    said = f"Printed {cell.in_unit(cell.printed)}, computed {cell.in_unit(cell.computed)}"
+    number = cell.claim.number
+    if number is None:
+        return f"{said}."
+    if number.relation:
+        side = "above" if number.relation[0] == ">" else "below"
+        return f"{said}, which is not {side} {cell.in_unit(number.value)}."
     if (places := cell.last_places) is not None:
-        size = f": off by {places:,.{0 if places >= 10 else 1}f} in the last printed place"
-    needed = f" A match needs {cell.claim.number.describe_range()}." if cell.claim.number else ""
-    return f"Printed {cell.printed}, computed {cell.show(cell.computed)}{size}.{needed}"
+        said += f": off by {places:,.{0 if places >= 10 else 1}f} in the last printed place"
+    return f"{said}. A match needs {' to '.join(map(cell.in_unit, number.range))}."
 
 
 def claim_gaps(cells: Sequence[Cell]) -> Iterator[str]:
@@ -50,7 +55,7 @@ def claim_notes(cells: Sequence[Cell]) -> Iterator[Finding]:
     for cell, number, kind in plain:
         if not cell.agrees or not isinstance(cell.computed, float):
             continue
-        shown = f"Printed {cell.printed}, computed {cell.show(cell.computed)}."
+        shown = f"Printed {cell.printed}, computed {cell.in_unit(cell.computed)}."
         if number.value == 0 and abs(cell.computed) > TIE:
             yield cell.claim.finding("printed-zero", f"{shown} The value is not zero.")
         finer = sum(times for place, times in places[kind].items() if place < number.last_place)

@@ -88,7 +88,7 @@ def _disagreement(cell: Cell) -> Cell:
     if not cell.claim.is_uncertain:
         return replace(cell, verdict="mismatch", is_sound=True)
     reason = (
-        f"Printed {cell.printed}, computed {cell.show(cell.computed)}. The row is marked "
+        f"Printed {cell.printed}, computed {cell.in_unit(cell.computed)}. The row is marked "
         "uncertain, so the fault may be in its mapping."
     )
     return replace(cell, reason=reason, is_doubted=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from recipes.intervals.bands import Band
 from verify.release.claims.conclusions import Conclusion, Drawn
 from verify.release.validation import Hints
 from verify.terms.findings import Finding, Stage
@@ -153,7 +152,9 @@ def _sides(judged: JudgedPair) -> str:
 
 def _values(pair: Pair) -> str:
     def of(cell: Cell) -> str:
-        computed = cell.describe_band() if isinstance(cell.band, Band) else cell.show(cell.computed)
+        if cell.verdict == "invalid":
+            return "invalid"
+        computed = cell.describe_band() or cell.in_unit(cell.computed)
         sides = [f"printed {clip(cell.printed)}"] if cell.claim.is_printed else []
         return ", ".join([*sides, f"computed {computed}"] if cell.is_sound else sides) or "unknown"
 

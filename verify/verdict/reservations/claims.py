@@ -54,7 +54,7 @@ def _wide_range(cell: Cell) -> str | None:
     low, high = number.range
     is_signed = isinstance(cell.quantity.declared, Difference | Bound)
     if is_signed and low < -TIE and high > TIE and abs(value) >= NEAR_ZERO - TIE:
-        return f"would match either sign, though the value is {cell.show(value)}"
+        return f"would match either sign, though the value is {cell.in_unit(value)}"
     is_rate = cell.quantity.kind == "rate"
     if number.matches(0) and number.matches(1 if is_rate else ANY_SIZE):
         return "nearly any value would match"

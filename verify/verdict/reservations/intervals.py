@@ -54,16 +54,16 @@ def few_games(
         return min(calculator.contributing_games(cell.quantity))
 
     frail = {cell.cell: cell for cell in _labels(cells) if games_of(cell) < FEWEST_GAMES}
-    of_same_games = {cell.quantity.of: cell for cell in reversed(frail.values())}
+    by_games = {(cell.quantity.of, games_of(cell)): cell for cell in reversed(frail.values())}
     leaning: dict[str, dict[str, None]] = defaultdict(dict)
     for name, _, cell in _leanings(conclusions):
         if games_of(cell) < FEWEST_GAMES:
-            named = frail.get(cell.cell) or of_same_games.get(cell.quantity.of, cell)
+            named = frail.get(cell.cell) or by_games.get((cell.quantity.of, games_of(cell)), cell)
             frail[named.cell], leaning[named.cell][name] = named, None
     for cell in frail.values():
         message = (
-            f"Its interval comes from {count(games_of(cell), 'game')}. With fewer than "
-            f"{FEWEST_GAMES}, an interval is too narrow, and looks surer than it is."
+            f"It rests on a 95% interval from {count(games_of(cell), 'game')}. With fewer than "
+            f"{FEWEST_GAMES} games, such an interval is too narrow, and looks surer than it is."
         )
         if names := leaning[cell.cell]:
             message += f" Conclusions that rest on these games: {some(names)}."
