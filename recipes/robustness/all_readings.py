@@ -47,13 +47,13 @@ def procedure(
     differs = [each.label != four[0].label for each in four[1:]]
     return {
         "changed": sum(differs),
-        "changed_by": _changed_by(*differs),
+        "changed_by": changed_by(*differs),
         "min_delta": min(each.delta for each in four),
         "max_delta": max(each.delta for each in four),
     }
 
 
-def _changed_by(first_ply: bool, dead_squares: bool, both: bool) -> str:
+def changed_by(first_ply: bool, dead_squares: bool, both: bool) -> str:
     if first_ply:
         return "either" if dead_squares else "first_ply"
     if dead_squares:

@@ -1,7 +1,7 @@
 """What would overturn an endpoint's label, and whether stated probabilities come true."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from recipes.calculator import Calculator
 from recipes.catalogue import RECIPES
@@ -66,10 +66,10 @@ def ask(quantity: Quantity, recipe: str, field: str, **changes: Any) -> Quantity
 
 
 def endpoint_of(quantity: Quantity) -> Quantity | None:
-    """The delta that a cell tests, if it is an endpoint's on one condition or pool."""
+    """The delta that a cell tests, if it is an endpoint's: of a condition, pool or contrast."""
     delta = estimate(quantity)
     is_tested = delta.recipe.is_endpoint and isinstance(delta.declared, Difference)
-    return delta if is_tested and delta.of.form == "pool" else None
+    return delta if is_tested and delta.of.form in ("pool", "vs") else None
 
 
 def what_would_overturn(endpoint: Quantity, calculator: Calculator) -> Overturning:
@@ -107,6 +107,9 @@ def _estimate(endpoint: Quantity, calculator: Calculator) -> str:
 
 
 def _dropping(endpoint: Quantity, calculator: Calculator) -> Iterator[Trial]:
+    if endpoint.of.form == "vs":
+        yield Trial("dropping games", "not tried on a contrast", None)
+        return
     drop, games, delta, label = (
         ask(endpoint, "fragility", field, endpoint=endpoint.recipe.name)
         for field in ("drop", "games", "new_delta", "new_label")
@@ -133,26 +136,26 @@ def _other_scores(endpoint: Quantity, calculator: Calculator) -> Iterator[Trial]
 
 
 def _other_readings(endpoint: Quantity, calculator: Calculator) -> Iterator[Trial]:
-    cause, least, most = (
-        ask(endpoint, "all_readings", field, endpoint=endpoint.recipe.name)
-        for field in ("changed_by", "min_delta", "max_delta")
-    )
-    word, what = calculator.value(cause), "reading the paper's open points the other way"
-    if word is None:
+    """As `all_readings`, which takes no contrast."""
+    from recipes.robustness.all_readings import changed_by, combinations
+
+    four = [endpoint.with_options(**readings) for readings in combinations(endpoint.options)]
+    calculator.resample(each.with_field("label") for each in four)
+    own, *others = [calculator.value(each.with_field("label")) for each in four]
+    what = "reading the paper's open points the other way"
+    if None in others:
         yield Trial(what, "one reading leaves no decision to score", None)
-    else:
-        span = f"{_shown(least, calculator)} to {_shown(most, calculator)} over the four readings"
-        yield Trial(_READINGS.get(str(word), what), span, word != "none")
+        return
+    cause = changed_by(*(label != own for label in others))
+    least, *_, most = sorted(four, key=lambda each: cast(float, calculator.value(each)))
+    span = f"{_shown(least, calculator)} to {_shown(most, calculator)} over the four readings"
+    yield Trial(_READINGS.get(cause, what), span, cause != "none")
 
 
 def _excluded(endpoint: Quantity, calculator: Calculator) -> Iterator[Trial]:
     """Nobody knows what they would have scored, so this never counts as overturning."""
-    options = endpoint.options
-    if (
-        endpoint.recipe.name != "r2"
-        or options["truth"] != "any"
-        or options["averaging"] != "events"
-    ):
+    has_plain_rows = (endpoint.options["truth"], endpoint.options["averaging"]) == ("any", "events")
+    if endpoint.recipe.name != "r2" or endpoint.of.form == "vs" or not has_plain_rows:
         return
     needed, excluded = (ask(endpoint, "tipping", field) for field in ("needed", "excluded"))
     mean, number = calculator.value(needed), calculator.value(excluded)

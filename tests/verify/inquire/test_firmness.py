@@ -11,7 +11,7 @@ from recipes.quantity import parse_quantity
 from tests.reference import ROOT
 from verify.inquire.recompute.evidence import trace
 from verify.inquire.recompute.procedures import trace_procedure
-from verify.inquire.robustness import calibration_bins, endpoint_of, what_would_overturn
+from verify.inquire.robustness import ask, calibration_bins, endpoint_of, what_would_overturn
 
 RELEASE = ROOT / "tests/releases/robustness"
 
@@ -80,13 +80,31 @@ def test_a_label_that_the_clock_changes_says_so(report, calculator):
     assert "measuring against the clock" in found.ways
 
 
+def test_a_contrast_is_tried_in_the_ways_that_it_allows(report, calculator):
+    endpoint = endpoint_of(parse_quantity("r2", "weak vs strong", {}, "lo"))
+    rows = {row.what: row for row in what_would_overturn(endpoint, calculator).rows}
+    assert rows["dropping games"][1:] == ("not tried on a contrast", None)
+    clock = calculator.value(endpoint.with_options(baseline="clock"))
+    assert rows["measuring against the clock"].result.startswith(f"{clock:+.4f} [")
+
+
+def test_a_reading_overturns_a_label_just_where_all_readings_says(report, calculator):
+    cells = [c for c in report.cells if c.claim.row.field == "changed_by"]
+    assert len({cell.computed for cell in cells}) > 2
+    for cell in cells:
+        endpoint = ask(cell.quantity, cell.quantity.options["endpoint"], "delta")
+        ways = " ".join(what_would_overturn(endpoint, calculator).ways)
+        assert ("plies" in ways) == (cell.computed in ("first_ply", "either", "both"))
+        assert ("dead squares" in ways) == (cell.computed in ("dead_squares", "either", "both"))
+
+
 def test_an_undefined_endpoint_has_nothing_to_overturn(calculator):
     found = what_would_overturn(parse_quantity("r2", "silent", {}, "delta"), calculator)
     assert (found.label, found.rows) == (None, [])
 
 
 @pytest.mark.parametrize(
-    "other", [("r1", "A vs B", "lo"), ("r1", "A", "events"), ("tracker", "A", "label")]
+    "other", [("r1", "min(A B)", "lo"), ("r1", "A", "events"), ("tracker", "A", "label")]
 )
 def test_only_an_endpoint_of_some_games_is_questioned(other):
     recipe, of, field = other

@@ -82,7 +82,9 @@ def test_the_papers_ledger_has_every_blank_cell_of_its_tables(cli):
     with (ROOT / "manifests/paper/claims.csv").open(encoding="utf-8") as file:
         ledger = {row["cell"]: row for row in csv.DictReader(file)}
     for row in csv.DictReader(io.StringIO(ran.out)):
-        assert row["printed"] in ("", "unprinted")
+        own = ledger[row["cell"]]
+        assert row["printed"] == (own["printed"] if own["printed"] == "unprinted" else "")
+        assert row["mapping"] == own["mapping"]
         assert all(
             row[key] == ledger[row["cell"]][key] for key in ("recipe", "of", "options", "field")
         )
