@@ -18,7 +18,6 @@ from verify.cli.options import (
     takes_release,
     verbose_option,
 )
-from verify.files.output import write_whole
 
 if TYPE_CHECKING:
     from verify.release.opened import Release
@@ -74,6 +73,7 @@ def check(
             release, ledger, manuscripts, Request(jobs, progress, strict, opponent)
         )
         if html:
+            from verify.files.output import write_whole
             from verify.render.page import report_page
 
             write_whole(html, report_page(report))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from verify.files.diagnosis import read_genuine_text, sha256_of, stand_in, why_digest_differs
+from verify.files.diagnosis import read_genuine_text, sha256_of, stand_in
 from verify.files.folder import LEADS_OUT, Folder, inner_name, is_litter, leftover
 from verify.files.text import Unreadable
 from verify.release.design import DESIGN
@@ -113,6 +113,8 @@ def _compare(release: Release, name: str, listed: str) -> Finding | None:
     if name == MANIFEST:
         cause = "A manifest cannot hold its own digest; leave that line out."
     else:
+        from verify.files.alteration import why_digest_differs
+
         cause = why_digest_differs(path, listed, release.max_size)
     return Finding("digest-mismatch", f"Its SHA-256 is {found}, not {listed}. {cause}", name)
 

@@ -11,7 +11,6 @@ from verify.files.text import Unreadable
 from verify.release.claims.claim import Claim, parse_claim
 from verify.release.claims.conclusions import Drawn, read_conclusions
 from verify.release.claims.origins import Source, given_source, own_source
-from verify.release.claims.printed import plain_word
 from verify.release.claims.table import CLAIMS, Row, read_rows
 from verify.release.design import Design
 from verify.release.opened import Release
@@ -101,21 +100,10 @@ def _own_ledger(release: Release, source: Source) -> Ledger:
 
 
 def _given_ledger(sources: Sequence[Source], defaults: Mapping[str, str]) -> Ledger:
+    from verify.release.claims.merging import merge_claims  # Most checks have their own claims.
+
     parts = [_read_given(source, defaults) for source in sources]
-    by_cell: dict[str, list[Claim]] = {}
-    replaced: dict[str, Finding] = {}
-    for part in parts:
-        in_file: dict[str, list[Claim]] = {}
-        for claim in part.claims:
-            in_file.setdefault(claim.row.cell, []).append(claim)
-        for cell, (later, *repeats) in in_file.items():
-            earlier = by_cell.get(cell, [later])[0]
-            if not later.row.printed and _quantity_of(later) == _quantity_of(earlier):
-                later = earlier  # A form that is not filled in erases nothing.
-            elif reservation := _replacement(earlier, later):
-                replaced.setdefault(cell, reservation)
-            by_cell[cell] = [later, *repeats]
-    claims = tuple(claim for claims in by_cell.values() for claim in claims)
+    claims, replaced = merge_claims([part.claims for part in parts])
     if len(claims) > LIMITS.claims:
         raise VerifyError(f"Together these hold more than the limit of {LIMITS.claims:,} claims.")
     return Ledger(
@@ -124,30 +112,9 @@ def _given_ledger(sources: Sequence[Source], defaults: Mapping[str, str]) -> Led
         read_from=tuple(dict.fromkeys(each for part in parts for each in part.read_from)),
         is_given=True,
         designs=tuple(source.design for source in sources if source.design),
-        reservations=tuple(replaced.values()),
+        reservations=replaced,
         notes=tuple(note for part in parts for note in part.notes),
     )
-
-
-def _quantity_of(claim: Claim) -> object:
-    return claim.quantity.without_idle_readings() if claim.quantity else claim.problem
-
-
-def _replacement(earlier: Claim, later: Claim) -> Finding | None:
-    def value_of(claim: Claim) -> object:
-        number = claim.number
-        return (number.range, number.relation) if number else plain_word(claim.row.printed)
-
-    if not earlier.is_printed:
-        return None
-    if _quantity_of(later) != _quantity_of(earlier):
-        change = "another quantity"
-    elif value_of(later) != value_of(earlier):
-        change = later.row.printed
-    else:
-        return None
-    was = f"{earlier.row.printed} of {earlier.row.file}:{earlier.row.line}"
-    return later.finding("replaced-claim", f"It puts {change} in place of the {was}.")
 
 
 def _caveats(source: Source) -> Iterator[str]:

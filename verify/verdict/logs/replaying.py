@@ -18,7 +18,6 @@ from replay.game import Ending, Game
 from replay.position import Move
 from replay.refusals import IllegalMove, IllegalShift
 from replay.rules import Rules
-from replay.san import is_san, parse_san
 from replay.uci import PASS, parse_uci, write_uci
 from verify.release.records import Record, foreign_keys
 from verify.terms.findings import Code, Finding
@@ -168,6 +167,8 @@ class Replay:
             )
 
     def _not_uci(self, text: str) -> str:
+        from replay.san import is_san, parse_san  # A valid log needs none.
+
         if not is_san(text[:20]):
             return f"{quote(text)} is not a move in UCI, such as e2e4, e7e8q or {PASS} for a pass."
         try:

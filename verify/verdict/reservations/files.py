@@ -1,6 +1,6 @@
 """Listed files that hold games, claims or conclusions, and were only hashed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,21 +8,17 @@ from verify.files.lines import read_lines
 from verify.files.text import Unreadable
 from verify.release import sheet
 from verify.release.claims.conclusions import conclusions_layout
-from verify.release.claims.origins import CONCLUSIONS
-from verify.release.claims.table import CLAIMS, claims_layout
-from verify.release.design import DESIGN
+from verify.release.claims.table import claims_layout
 from verify.release.opened import Release
 from verify.release.validation import InvalidJson, decode_exactly, passes
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
-from verify.verdict.integrity import Files
 
 _PROSE = (".md", ".rst", ".tex", ".html", ".py", ".pdf")  # These may quote a header.
 
 
-def unread_files(release: Release, files: Files, has_own_claims: bool) -> Iterator[Finding]:
-    passed = {DESIGN, CLAIMS, CONCLUSIONS, *files.orphan_logs, *files.unusable}
-    for name in (name for name in files.unnamed if name not in passed):
+def unread_files(release: Release, names: Sequence[str], has_own_claims: bool) -> Iterator[Finding]:
+    for name in names:
         path = release.folder.files[name]
         if _starts_with_a_game(path, release.max_size):
             message = "It holds games, but no condition names it, so they were not replayed."

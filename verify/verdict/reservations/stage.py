@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from verify.release.claims.ledger import Ledger
+from verify.release.claims.origins import CONCLUSIONS
+from verify.release.claims.table import CLAIMS
+from verify.release.design import DESIGN
 from verify.release.opened import Release
 from verify.terms.findings import Finding, Stage
 from verify.verdict.cells.stage import Cells
@@ -10,7 +13,6 @@ from verify.verdict.conclusions.stage import Conclusions
 from verify.verdict.integrity import Files
 from verify.verdict.logs.stage import Logs
 from verify.verdict.reservations import claims, games, intervals
-from verify.verdict.reservations.files import unread_files
 
 
 def find_reservations(
@@ -35,7 +37,7 @@ def find_reservations(
         intervals.few_games(cells, drawn, calculator),
         _ignored_keys([*design.notes, *logs.notes, *ledger.notes]),
         _ignored_keys(conclusions.notes if conclusions else ()),
-        unread_files(release, files, has_own_claims=not ledger.is_given),
+        _unread_files(release, files, has_own_claims=not ledger.is_given),
         games.unread_text(logs),
         games.few_beliefs(logs, design),
         games.cut_games(logs),
@@ -46,3 +48,12 @@ def find_reservations(
 
 def _ignored_keys(notes: Iterable[Finding]) -> list[Finding]:
     return [note for note in notes if note.code == "key-ignored"]
+
+
+def _unread_files(release: Release, files: Files, has_own_claims: bool) -> Iterable[Finding]:
+    accounted_for = {DESIGN, CLAIMS, CONCLUSIONS, *files.orphan_logs, *files.unusable}
+    if not (names := [name for name in files.unnamed if name not in accounted_for]):
+        return ()
+    from verify.verdict.reservations.files import unread_files
+
+    return unread_files(release, names, has_own_claims)
