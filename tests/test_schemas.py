@@ -23,6 +23,7 @@ OUTPUTS = {
     "replay bad A-3": "replay",
     "compare good:A bad:B": "comparison",
     "compare good:A paper:A": "comparison",
+    "diff good bad": "diff",
     "selftest good --faults 14 --jobs 1": "selftest",
 }
 

@@ -21,7 +21,7 @@ CANNOT_START, KIT_FAILED, INTERRUPTED, PIPE_CLOSED = 2, 4, 130, 141
 COMMANDS = {
     "For referees": ["check", "fetch", "explain", "selftest"],
     "For anyone who looks closer": ["cells", "recompute", "replay", "tables", "figures"],
-    "For authors": ["seal"],
+    "For authors": ["seal", "diff"],
     "For replicators": ["simulate", "compare"],
 }
 

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Mapping
 
 from recipes.grammar.fields import Value
-from verify.inquire.tables.comparison import Comparison, Side
+from verify.inquire.tables.comparison import SAME_GAMES, Comparison, Side
 from verify.release.precision import as_printed
 from verify.render.summary import SIMULATED
 from verify.render.text import bold, columns
-from verify.terms.phrases import describe_setting, shown
+from verify.terms.phrases import count, describe_setting, shown
 
 _QUESTIONS = {
     "replication": "replication: whether the result recurs under the same identifier and settings.",
     "sensitivity": "sensitivity: whether it depends on the settings that differ, taken together.",
     "persistence": "persistence: whether it holds under another identifier and the same settings.",
     "confounded": "none of the paper's three, since too much differs at once (confounded).",
+    SAME_GAMES: "none. This is no replication, since the same games stand on both sides.",
     None: "unknown, since a side has no `identifier` in its configuration.",
 }
 _ROWS = [
@@ -40,6 +41,11 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield ""
     question = comparison.question
     yield f"{bold('Question:')} {_QUESTIONS[question if isinstance(question, str) else None]}"
+    if comparison.shared_games:
+        yield (
+            f"The sides share {count(comparison.shared_games, 'game')}, so they are not "
+            "independent, as the contrast's interval takes them to be."
+        )
     if comparison.contrast:
         for name, values in comparison.contrast.items():
             title = bold(f"{name.upper()}, first minus second:")

@@ -27,6 +27,7 @@ PRINTING = [
     "check r --json",
     "cells r",
     "compare r:A r:A",
+    "diff r r",
     "explain r1",
     "fetch r",
     "figures r --out figures",

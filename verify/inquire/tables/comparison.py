@@ -1,5 +1,6 @@
 """Two conditions side by side, perhaps of two releases. It gives no verdict."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +12,17 @@ from recipes.grammar.options import nearest
 from recipes.observed.settings import differing_keys
 from recipes.paper.design import compare_configs
 from recipes.quantity import Quantity, parse_quantity
+from verify.inquire.logged import lines_of
 from verify.inquire.tables.study import Study
 from verify.release.claims.ledger import read_ledger
 from verify.release.design import COORDINATES
 from verify.release.opened import Release
 from verify.terms.errors import VerifyError
+from verify.terms.findings import Finding
 from verify.terms.version import VERSION
+from verify.verdict.logs.batch import header_of, read_game
+from verify.verdict.logs.replaying import Replay
+from verify.verdict.logs.stage import log_context
 from verify.verdict.run import examine
 
 ESTIMATE = ("delta", "lo", "hi", "label")
@@ -26,6 +32,8 @@ MEASURES = {
     "support": ("mean_named", "in_other_rate"),
     "format": ("well_formed_rate",),
 }
+SAME_GAMES = "same-games"  # in place of a replication
+_LONG_GAME = 20  # plies
 
 Values = dict[str, dict[str, Value]]  # by recipe and field
 
@@ -64,6 +72,7 @@ class Comparison:
     differences: dict[str, list[str]]  # by coordinate; "" stands for the coordinate itself
     question: Value
     contrast: Values | None
+    shared_games: int
 
     def to_json(self) -> dict[str, Any]:
         sides = [
@@ -84,6 +93,7 @@ class Comparison:
             "differing": [key for key, differences in self.differences.items() if differences],
             "question": self.question,
             "contrast": self.contrast,
+            "shared_games": self.shared_games,
         }
 
 
@@ -101,12 +111,28 @@ def open_side(name: str, open_release: Callable[[str], Release]) -> Side:
 
 def compare_sides(x: Side, y: Side) -> Comparison:
     first, second = (side.study.config(side.condition) for side in (x, y))
+    question = compare_configs(first, second)["question"]
+    shared = 0 if x.is_printed or y.is_printed else (_games(x) & _games(y)).total()
     return Comparison(
         (x, y),
         {key: differing_keys(first.get(key), second.get(key)) for key in COORDINATES},
-        compare_configs(first, second)["question"],
+        SAME_GAMES if shared and question == "replication" else question,
         _contrast(x, y) if x.has_logs and y.has_logs else None,
+        shared,
     )
+
+
+def _games(side: Side) -> Counter[object]:
+    """By turns and stated probabilities, whatever their names. Short ones can agree by chance."""
+    release, games = side.study.release, Counter[object]()
+    for file, number, line in lines_of(release, side.condition):
+        context = log_context(release, side.condition, file)
+        if not isinstance(logged := read_game(line, number, context), Finding):
+            replay = Replay(logged, number, context)
+            replay.run()
+            header, is_long = header_of(replay), replay.game.plies >= _LONG_GAME
+            games[header.play, header.model_white, None if is_long else header.seed] += 1
+    return games
 
 
 def _contrast(x: Side, y: Side) -> Values:

@@ -2,7 +2,8 @@
 
 import json
 
-from verify.inquire.causes.conversion.trial import UNEXPLAINED, is_bare, lines_of
+from verify.inquire.causes.conversion.trial import UNEXPLAINED, is_bare
+from verify.inquire.logged import lines_of
 from verify.release.opened import Release
 from verify.release.records import Record
 from verify.terms.findings import Finding

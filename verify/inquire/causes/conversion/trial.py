@@ -1,6 +1,6 @@
 """A few games of a condition, replayed as they are and with a slip undone."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +13,7 @@ from replay.moves import mode_with_regent
 from replay.refusals import IllegalMove
 from replay.san import parse_san
 from replay.uci import PASS, parse_uci, write_uci
-from verify.files.lines import read_lines
-from verify.files.text import Unreadable
+from verify.inquire.logged import lines_of
 from verify.release.opened import Release
 from verify.release.records import Record
 from verify.terms.findings import Finding
@@ -91,14 +90,6 @@ def spread(items: Sequence[Item]) -> list[Item]:
     """From all over the log, so that its first games cannot speak for the rest."""
     size = min(SAMPLE, len(items))
     return [items[(2 * step + 1) * len(items) // (2 * size)] for step in range(size)]
-
-
-def lines_of(release: Release, condition: str) -> Iterator[tuple[str, int, bytes]]:
-    for file in release.design.conditions[condition].logs:
-        if file in release.folder.files:
-            with suppress(Unreadable):
-                for number, line in read_lines(release.folder.files[file], release.max_size, False):
-                    yield file, number, line
 
 
 def specimens(

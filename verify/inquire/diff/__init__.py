@@ -1,0 +1,1 @@
+"""What a correction changed between two versions of a release, by content."""
