@@ -8,6 +8,7 @@ from verify.render.text import bold, columns
 from verify.terms.phrases import count, number, quote, shown, some
 
 EXAMPLES = 10
+_ABSENT = ("absent", "")
 
 
 def difference_lines(difference: Difference, verbose: bool) -> Iterator[str]:
@@ -19,7 +20,7 @@ def difference_lines(difference: Difference, verbose: bool) -> Iterator[str]:
         is_both = old.release.design.simulated and new.release.design.simulated
         side = "Old: " if old.release.design.simulated else "New: "
         yield SIMULATED if is_both else side + SIMULATED
-    sections = {
+    sections: dict[tuple[str, ...], Sequence[tuple[str, ...]]] = {
         ("design", "old", "new"): [
             (each.path, _declared(each.old), _declared(each.new)) for each in difference.design
         ],
@@ -48,9 +49,6 @@ def difference_lines(difference: Difference, verbose: bool) -> Iterator[str]:
         yield shown(f"Other files differ, and are not counted: {some(difference.other_files)}.")
     yield from (shown(f"Not read to its end: {cause}") for cause in games.unread)
     yield _conclusion(difference)
-
-
-_ABSENT = ("absent", "")
 
 
 def _row(title: str, version: Version) -> tuple[str, ...]:

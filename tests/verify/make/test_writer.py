@@ -21,7 +21,6 @@ from tests.builders import (
     release,
     saved,
 )
-from tests.manual import save_scripts
 from tests.reference import ROOT, SHARED, known_answers, needs_reference
 
 SAN = ["e4", "a6", "a3", "b6", "b3", "c6", "c3", "d5", "exd5"]
@@ -36,8 +35,8 @@ def write(folder, plies, **keys):
 
 
 def adapt(script, source, folder):
-    save_scripts(ROOT / "docs/reference/writing.md", folder)
-    subprocess.run([sys.executable, folder / script, source, folder / "out"], check=True)
+    command = [sys.executable, ROOT / "docs/examples" / script, source, folder / "out"]
+    subprocess.run(command, check=True)
     return folder / "out"
 
 
@@ -56,6 +55,20 @@ def test_the_manuals_adapters_give_the_expected_cells_and_faults(layout, fault, 
     [finding] = faulty.findings
     assert fault.items() <= finding.to_json().items()
     assert "C" in finding.source
+
+
+@pytest.mark.parametrize(
+    ("script", "source"),
+    [
+        ("from_plies.py", "per-ply"),
+        ("from_games.py", "per-game"),
+        ("from_table.py", "table.csv.gz"),
+    ],
+)
+def test_each_sample_gives_the_same_numbers(tmp_path, script, source):
+    out = adapt(script, ROOT / "docs/samples" / source, tmp_path)
+    report = verify.check(out, claims=ROOT / "docs/samples/claims.csv")
+    assert (report.verdict, {cell.verdict for cell in report.cells}) == ("verified", {"match"})
 
 
 @needs_reference
