@@ -26,7 +26,8 @@ with verify.ReleaseWriter(out, name="study", simulated=True, bootstrap=bootstrap
     for cell in ("A", "C"):
         writer.add_condition(cell, games=8, max_plies=150)
         file = f"cell_{cell}_plies.jsonl.gz"
-        for line, row in enumerate(map(json.loads, gzip.open(logs / file)), start=1):
+        lines = gzip.decompress((logs / file).read_bytes()).splitlines()
+        for line, row in enumerate(map(json.loads, lines), start=1):
             ply = {"ply": row["ply_index"] + 1, "move": row["san"], "shift": row["crown_shift_to"]}
             ply |= {"fen": row["board_before"], "opponent_regent": row["true_regent_square"]}
             if "belief" in row:

@@ -141,6 +141,8 @@ NOTE_CODES: dict[NoteCode, str] = {
     "number-not-claimed": "The manuscript has a decimal or a percentage that no cell covers.",
     "likely-conversion": "One kind of fault runs through most games of a condition. That points "
     "to the program that converted the logs, and not to their authors.",
+    "map-proposed": "The claims name conditions that the release lacks, and it has some that they "
+    "do not use. `--map` lets one stand for another; the kit applies none by itself.",
     "cause-failed": "The kit failed while it looked for the cause of a finding. The verdict "
     "was reached before, and stands.",
 }

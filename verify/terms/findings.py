@@ -79,6 +79,7 @@ NoteCode = Literal[
     "relations-cut-short",
     "number-not-claimed",
     "likely-conversion",
+    "map-proposed",
     "cause-failed",
 ]
 Code = FindingCode | ReservationCode | NoteCode

@@ -74,6 +74,17 @@ def test_a_correction_is_told_by_design_game_and_cell(tmp_path, diff, cli):
     assert diff(new, old)[1]["games"]["added"] == ["A-1"]
 
 
+def test_a_conclusion_is_listed_when_a_judgement_changes(tmp_path, diff, cli):
+    files = {"conclusions.csv": "conclusion,where,statement,test\nc,,x,loss > 0.15\nd,,x,games > 0"}
+    mended = game(name="A-3", at={9: {"belief": belief(0.2, d5=0.7, e8=0.1)}}, seed=3)
+    old = release(tmp_path / "old", games(), CLAIMS, files=files)
+    new = release(tmp_path / "new", games(A3=mended), CLAIMS, files=files)
+    holds = {"printed": "holds", "recomputed": "holds"}
+    changed = {"conclusion": "c", "old": holds, "new": holds | {"recomputed": "fails"}}
+    assert diff(old, new)[1]["conclusions"] == [changed]
+    assert "1 cell, 1 conclusion." in cli("diff", old, new).out
+
+
 @pytest.mark.parametrize(
     ("old", "new", "ply"),
     [

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from verify.inquire.causes.consequence import weigh_mismatches
 from verify.inquire.causes.conversion.diagnosis import explain_conversion
+from verify.inquire.causes.names import propose_names
 from verify.inquire.causes.rules import explain_games
 from verify.inquire.causes.scoring import explain_cells
 from verify.terms.findings import Finding
@@ -17,6 +18,7 @@ CAUSES: list[Callable[[Report], Causes]] = [
     explain_cells,
     weigh_mismatches,
     explain_conversion,
+    propose_names,
 ]
 
 

@@ -1,13 +1,14 @@
 """Both versions checked, one after the other, and all that differs between them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from recipes.grammar.fields import TIE, Value
 from verify.inquire.diff.design import Declared, compare_designs, compare_other_files
 from verify.inquire.diff.games import GameChanges, compare_games
-from verify.release.claims.ledger import read_ledger
+from verify.release.claims.ledger import Ledger, read_ledger
+from verify.release.claims.origins import CONCLUSIONS
 from verify.release.opened import Release
 from verify.terms.version import VERSION
 from verify.verdict.run import Request, check
@@ -99,7 +100,12 @@ class Difference:
 def compare_versions(
     old: Release, new: Release, claims: Sequence[str], request: Request
 ) -> Difference:
-    before, after = (_checked(release, claims, request) for release in (old, new))
+    ledgers = [read_ledger(release, claims) for release in (old, new)]
+    if not any(CONCLUSIONS in release.folder.files for release in (old, new)):
+        # Those of `example` lie outside its files, so a copy of it has not dropped them.
+        drawn = max((ledger.drawn for ledger in ledgers), key=lambda each: len(each.conclusions))
+        ledgers = [replace(ledger, drawn=drawn) for ledger in ledgers]
+    before, after = _checked(old, ledgers[0], request), _checked(new, ledgers[1], request)
     alike = {
         name
         for name, figure in before.cells.items()
@@ -120,8 +126,8 @@ def compare_versions(
     )
 
 
-def _checked(release: Release, claims: Sequence[str], request: Request) -> Version:
-    report = check(release, read_ledger(release, claims), [], request)
+def _checked(release: Release, ledger: Ledger, request: Request) -> Version:
+    report = check(release, ledger, [], request)
     cells: dict[str, Figure] = {}
     for cell in report.cells:
         quantity = cell.claim.quantity
@@ -129,7 +135,11 @@ def _checked(release: Release, claims: Sequence[str], request: Request) -> Versi
         meaning = quantity and (quantity.recipe.name, quantity.of, quantity.field)
         own = quantity and {key: quantity.options[key] for key in cell.claim.own_options}
         cells.setdefault(cell.cell, Figure(cell.printed, cell.computed, (meaning, own)))
+    # Where a name is repeated, the first row is the conclusion.
     conclusions: dict[str, Judgements] = {}
+    for judged in report.conclusions:
+        judgements = Judgements(judged.printed, judged.recomputed)
+        conclusions.setdefault(judged.conclusion.name, judgements)
     return Version(release, report.verdict, len(report.findings), cells, conclusions)
 
 
