@@ -1,5 +1,6 @@
 """How a source may be reached."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from verify.terms.limits import LIMITS
@@ -11,3 +12,4 @@ class Access(NamedTuple):
     offline: bool = False
     max_size: int = LIMITS.unpacked_bytes
     progress: Progress = no_progress
+    raw_out: Path | None = None  # where to copy a source that holds no release

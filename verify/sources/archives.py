@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from verify.files.compression import over_size, read_pieces
 from verify.files.diagnosis import stand_in
-from verify.files.folder import inner_name, is_litter
+from verify.files.folder import Folder, inner_name, is_litter
 from verify.files.text import Unreadable
 from verify.sources.access import Access
 from verify.terms.errors import VerifyError
@@ -28,23 +28,47 @@ _ODD_HEADERS = (ValueError, OverflowError, IndexError, NotImplementedError, Recu
 _TOO_MANY = f"It holds more than the limit of {LIMITS.files:,} files."
 
 
+class NotAnArchive(VerifyError):
+    pass
+
+
 def unpack(archive: Path, target: Path, shown_as: str, access: Access) -> Path:
     """Returns the folder with the content. Zenodo's "Download all" zips an archive once more."""
-    _unpack(archive, target / "1", shown_as, access)
+    _unpack(archive, _Tree(target / "1", shown_as, access))
     entries = [path for path in (target / "1").iterdir() if not is_litter(path.name)]
     if len(entries) == 1 and entries[0].is_file() and is_archive_name(entries[0].name):
-        _unpack(entries[0], target / "2", f"{entries[0].name} in {shown_as}", access)
+        _unpack(entries[0], _Tree(target / "2", f"{entries[0].name} in {shown_as}", access))
         return target / "2"
     return target / "1"
+
+
+def unpack_repository(
+    archive: Path, target: Path, shown_as: str, access: Access
+) -> tuple[dict[str, Path], dict[str, str]]:
+    """The files below its one top folder, and the links that cannot be copied, with why.
+
+    Such a link in the code beside a release must not keep the release from being checked.
+    """
+    tree = _Tree(target, shown_as, access, skips_links=True)
+    _unpack(archive, tree)
+    files = {name.partition("/")[2]: path for name, path in Folder(target).files.items()}
+    return files, {name.partition("/")[2]: why for name, why in tree.skipped.items()}
+
+
+def unwrapped(files: dict[str, Path]) -> dict[str, Path]:
+    """Without the one folder that holds them all, if there is one."""
+    tops = {name[: name.find("/") + 1] for name in files if not is_litter(name)}
+    top = tops.pop() if len(tops) == 1 else ""
+    return {name.removeprefix(top): path for name, path in files.items() if name.startswith(top)}
 
 
 def is_archive_name(name: str) -> bool:
     return name.lower().endswith(ARCHIVE_SUFFIXES)
 
 
-def _unpack(archive: Path, target: Path, shown_as: str, access: Access) -> None:
-    target.mkdir(parents=True)
-    tree = _Tree(target, shown_as, access)
+def _unpack(archive: Path, tree: "_Tree") -> None:
+    tree.root.mkdir(parents=True)
+    shown_as = tree.shown_as
     try:
         if cause := stand_in(archive):
             raise Unreadable(cause)
@@ -63,8 +87,10 @@ def _unpack(archive: Path, target: Path, shown_as: str, access: Access) -> None:
 class _Tree:
     """Where members land. Each is counted against the limits before it is written."""
 
-    def __init__(self, root: Path, shown_as: str, access: Access) -> None:
+    def __init__(self, root: Path, shown_as: str, access: Access, skips_links: bool = False) -> None:
         self.root, self.shown_as, self.access = root, shown_as, access
+        self.skips_links = skips_links
+        self.skipped: dict[str, str] = {}
         self.size = self.members = 0
         self.folders: set[str] = set()
         self.links: dict[str, str] = {}
@@ -98,15 +124,22 @@ class _Tree:
     def link(self, name: str, target: str, start: str) -> None:
         inside = inner_name(posixpath.normpath(posixpath.join(start, target.replace("\\", "/"))))
         if inside is None:
-            raise Unreadable(f"Its member {quote(name)} is a link that leads out of it.")
-        self.links[name] = inside
+            self._refuse(name, "is a link that leads out of it")
+        else:
+            self.links[name] = inside
+
+    def _refuse(self, link: str, why: str) -> None:
+        if not self.skips_links:
+            raise Unreadable(f"Its member {quote(link)} {why}.")
+        self.skipped[link] = f"In the repository, it {why}."
 
     def copy_links(self) -> None:
         for name, target in self.links.items():
             for _ in range(40):  # as many hops as Linux follows
                 target = self.links.get(target, target)
             if not (path := self.root / target).is_file():
-                raise Unreadable(f"Its member {quote(name)} is a link to no regular file.")
+                self._refuse(name, "is a link to no regular file")
+                continue
             self.reserve(path.stat().st_size)
             with path.open("rb") as content:
                 self.write(name, content)
@@ -142,11 +175,15 @@ def _zip_name(member: zipfile.ZipInfo) -> str:
 
 
 def _read_tar(path: Path, tree: _Tree) -> None:
-    stream = _TarStream(read_pieces(path, tree.access.max_size, tree.shown_as))
+    limit = tree.access.max_size
+    if path.stat().st_size > limit:  # Zeros after a compressed stream unpack to nothing.
+        raise over_size(tree.shown_as, limit)
+    stream = _TarStream(read_pieces(path, limit, tree.shown_as, may_be_padded=True))
     try:
         archive = tarfile.open(fileobj=stream, mode="r|", encoding="utf-8")  # noqa: SIM115
     except tarfile.ReadError:
-        raise Unreadable("It is not a .zip, .tar, .tar.gz or .tar.zst archive.") from None
+        kinds = "It is not a .zip, .tar, .tar.gz or .tar.zst archive."
+        raise NotAnArchive(f"{tree.shown_as} cannot be unpacked. {kinds}") from None
     with archive:
         for member in archive:
             name = tree.place(member.name)
@@ -188,8 +225,8 @@ class _TarStream(io.RawIOBase):
 
     def _advance(self) -> bool:
         piece = next(self._pieces, b"")
-        if content := len(piece.rstrip(b"\0")):
-            self.last_content = self.length + content
+        if piece != bytes(len(piece)):  # which is far quicker than stripping
+            self.last_content = self.length + len(piece.rstrip(b"\0"))
         self.length += len(piece)
         self._piece = io.BytesIO(piece)
         return bool(piece)

@@ -7,9 +7,9 @@ looks whole. Folders are named for their content, so a refresh never changes one
 import hashlib
 import json
 import os
+import posixpath
 import shutil
 from pathlib import Path
-from typing import NamedTuple
 
 import filelock
 import platformdirs
@@ -17,15 +17,15 @@ import platformdirs
 from verify.files.diagnosis import sha256_of
 from verify.files.folder import Folder
 from verify.files.output import write_whole
-from verify.sources.access import Access
-from verify.sources.addresses import Address
+from verify.release.design import DESIGN
+from verify.sources.addresses import Link
+from verify.sources.hosts.host import Address
+from verify.sources.layout import Found, Wish, fitting
+from verify.sources.remote import download
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
 
-
-class Cached(NamedTuple):
-    folder: Path
-    notes: list[Finding]
+_UNRECORDED = "?"  # the place of a release in an entry from before fragments picked folders
 
 
 def cache_folder() -> Path:
@@ -33,14 +33,15 @@ def cache_folder() -> Path:
     return Path(moved).expanduser() if moved else platformdirs.user_cache_path("verify-release")
 
 
-def obtain(address: Address, source: str, access: Access) -> Cached:
-    home = cache_folder() / "v1" / hashlib.sha256(address.url.encode(errors="replace")).hexdigest()
-    if not access.refresh and (cached := _stored(home)):
-        return cached
+def obtain(address: Address | Link, wish: Wish) -> Found:
+    access, whole = wish.access, _home(address.url)
+    home = _home(f"{address.url}#{wish.fragment}") if wish.fragment else whole
+    if not access.refresh and (found := _stored(home) or _stored_as_part(whole, wish.fragment)):
+        return found
     if access.offline:
         state = "is damaged in" if (home / "entry.json").exists() else "is not in"
         raise VerifyError(
-            f"{source} {state} the cache ({cache_folder()}), and --offline forbids a download. "
+            f"{wish.source} {state} the cache ({cache_folder()}), and --offline forbids a download. "
             "Run `verify-release fetch` on it while online."
         )
     home.mkdir(parents=True, exist_ok=True)
@@ -48,10 +49,14 @@ def obtain(address: Address, source: str, access: Access) -> Cached:
     while not _acquire(lock):
         access.progress("Waiting for another run's download", 0, None)
     try:
-        return (not access.refresh and _stored(home)) or _download(address, source, home, access)
+        return (not access.refresh and _stored(home)) or _download(address, wish, home)
     finally:
         shutil.rmtree(home / "partial", ignore_errors=True)
         lock.release()
+
+
+def _home(url: str) -> Path:
+    return cache_folder() / "v1" / hashlib.sha256(url.encode(errors="replace")).hexdigest()
 
 
 def _acquire(lock: filelock.BaseFileLock) -> bool:
@@ -61,31 +66,39 @@ def _acquire(lock: filelock.BaseFileLock) -> bool:
         return False
 
 
-def _stored(home: Path) -> Cached | None:
+def _stored(home: Path) -> Found | None:
     """None, too, if the copy has changed on this disk: that is no fault of the authors."""
     try:
         entry = json.loads((home / "entry.json").read_bytes())
-        cached = Cached(home / entry["folder"], [Finding(*note) for note in entry["notes"]])
-        return cached if _name_for(cached.folder) == entry["folder"] else None
+        notes = [Finding(*note) for note in entry["notes"]]
+        found = Found(home / entry["folder"], entry.get("place", _UNRECORDED), notes)
+        return found if _name_for(found.root) == entry["folder"] else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
-def _download(address: Address, source: str, home: Path, access: Access) -> Cached:
-    from verify.sources.remote import Download
+def _stored_as_part(whole: Path, fragment: str) -> Found | None:
+    """What the link gave without its fragment, if the fragment can mean nothing else."""
+    if not fragment or not (found := _stored(whole)):
+        return None
+    designs = [name for name in Folder(found.root).files if posixpath.basename(name) == DESIGN]
+    is_meant = found.place == _UNRECORDED or fitting([found.place], fragment)
+    return found if is_meant and len(designs) == 1 else None
 
+
+def _download(address: Address | Link, wish: Wish, home: Path) -> Found:
     scratch = home / "partial"
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
-    download = Download(source, scratch, access)
-    root = download.run(address)
-    folder = home / _name_for(root)
+    found = download(address, wish, scratch)
+    folder = home / _name_for(found.root)
     if _name_for(folder) != folder.name:
         shutil.rmtree(folder, ignore_errors=True)
-        root.rename(folder)
-    notes = [(note.code, note.message, note.file) for note in download.notes]
-    write_whole(home / "entry.json", json.dumps({"folder": folder.name, "notes": notes}))
-    return Cached(folder, download.notes)
+        found.root.rename(folder)
+    notes = [(note.code, note.message, note.file) for note in found.notes]
+    entry = {"folder": folder.name, "notes": notes, "place": found.place}
+    write_whole(home / "entry.json", json.dumps(entry))
+    return found._replace(root=folder)
 
 
 def _name_for(folder: Path) -> str:

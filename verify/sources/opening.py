@@ -2,19 +2,13 @@
 
 import os
 import re
-import shutil
-import tempfile
-import weakref
 from pathlib import Path
 
-from recipes.grammar.options import nearest
-from verify.files.output import require_vacant, written_aside
 from verify.release.design import DESIGN
 from verify.release.known import known_releases, pins
 from verify.release.manifest import MANIFEST
 from verify.release.opened import Release
 from verify.sources.access import Access
-from verify.sources.addresses import parse_address
 from verify.terms.errors import VerifyError
 
 
@@ -24,7 +18,7 @@ def open_source(source: str, access: Access, expect: str | None = None) -> Relea
     expected = [] if expect is None else [_parse_digest(expect)]
     is_shadowed = os.path.isfile(Path(source) / DESIGN)  # noqa: PTH113  (a URL may be too long)
     if not is_shadowed and (pin := pins().get(source)):
-        release = _open(pin.source, access)
+        release = _open(pin.source, access._replace(raw_out=None))
         release.source, release.short_name = source, None
         release.default_claims = [source] if source in known_releases() else []
         expected.append(_parse_digest(pin.fingerprint))
@@ -36,51 +30,15 @@ def open_source(source: str, access: Access, expect: str | None = None) -> Relea
     return release
 
 
-def copy_release(release: Release, target: Path) -> None:
-    release.guard_output(target)
-    require_vacant(target)
-    if refused := list(release.folder.refused.items()):
-        raise VerifyError("{} cannot be copied. {}".format(*refused[0]))
-    with written_aside(target) as aside:
-        release.folder.copy(release.folder.files, aside)
-
-
 def _open(source: str, access: Access) -> Release:
-    path = Path(source)
-    if source and os.path.exists(source):  # noqa: PTH110
-        path = path.parent if path.name in (DESIGN, MANIFEST) else path
-        is_folder = path.is_dir()
-        release = (
-            Release.from_folder(path, source) if is_folder else _open_archive(path, source, access)
-        )
+    path = Path(source).parent if Path(source).name in (DESIGN, MANIFEST) else Path(source)
+    if os.path.exists(source) and (path / DESIGN).is_file():  # noqa: PTH110
+        release = Release.from_folder(path, source)
         release.short_name = Path(os.path.abspath(path)).name  # noqa: PTH100
         return release
-    if address := parse_address(source):
-        from verify.sources.cache import obtain
-        from verify.sources.tokens import without_tokens
+    from verify.sources.searching import find_release
 
-        folder, notes = obtain(address, source, access)
-        release = Release.from_folder(folder, without_tokens(source))
-        release.notes = notes
-        return release
-    hint = nearest(source, [*known_releases(), *pins()])
-    raise VerifyError(f"There is no folder, archive or known release {source!r}. {hint}")
-
-
-def _open_archive(path: Path, source: str, access: Access) -> Release:
-    from verify.sources.archives import unpack
-
-    if not path.is_file():
-        raise VerifyError(f"{source} is a device or a pipe. Save the archive as a file first.")
-    scratch = Path(tempfile.mkdtemp(prefix="verify-release-"))
-    try:
-        release = Release.from_folder(unpack(path, scratch, source, access), source)
-    except BaseException:
-        shutil.rmtree(scratch, ignore_errors=True)
-        raise
-    weakref.finalize(release.folder, shutil.rmtree, scratch, ignore_errors=True)
-    release.archive = path.resolve()
-    return release
+    return find_release(source, access)
 
 
 def _parse_digest(text: str) -> str:

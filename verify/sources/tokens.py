@@ -1,16 +1,31 @@
-"""What in a link is a secret."""
+"""What in a link is a secret, and text without it."""
 
 import re
+from collections.abc import Iterable
+from urllib.parse import quote
 
 HIDDEN = "HIDDEN"
 
 _LOGIN = re.compile(r"(?<=://)[^/?#\s]+(?=@)")
-_PARAMETER = re.compile(
-    r"([?&#](?:[\w.-]*(?:token|key|secret|signature|credential|password)[\w.-]*"
-    r"|view_only|private_link|sig|auth|jwt|code|pwd)=)([^&#\s]+)",
-    re.IGNORECASE,
+_IN_PATH = re.compile(r"(?<=UrlDatasetVersion/)[^/?#\s]+")  # Dataverse's preview
+_PARAMETER = re.compile(r"(?<=[?&#])(?P<name>[\w.%\[\]-]{1,100})=(?P<value>[^&#\s]+)")
+_SECRET_NAME = re.compile(
+    r"token|key|secret|sig|credential|pass|auth|view_only|private_link|^(jwt|code|pwd)$"
 )
+_PLAIN_NAMES = ("persistentid", "doi", "ref", "id", "file", "files", "filename", "name", "path")
+_SECRET_LENGTH = 16  # Under a name that is not known, a value this long is taken for one.
+_SHORTEST_SOUGHT = 6  # A shorter one would be found within ordinary words.
 
 
-def without_tokens(link: str) -> str:
-    return _PARAMETER.sub(rf"\g<1>{HIDDEN}", _LOGIN.sub(HIDDEN, link))
+def without_tokens(text: str, known: Iterable[str] = ()) -> str:
+    """`known` tokens are hidden wherever they stand, and others where a link holds them."""
+    for token in known:
+        if len(token) >= _SHORTEST_SOUGHT:
+            text = text.replace(token, HIDDEN).replace(quote(token, safe=""), HIDDEN)
+    return _PARAMETER.sub(_hidden_if_secret, _IN_PATH.sub(HIDDEN, _LOGIN.sub(HIDDEN, text)))
+
+
+def _hidden_if_secret(parameter: re.Match[str]) -> str:
+    name = parameter["name"].lower()
+    is_long = len(parameter["value"]) >= _SECRET_LENGTH and name not in _PLAIN_NAMES
+    return f"{parameter['name']}={HIDDEN}" if is_long or _SECRET_NAME.search(name) else parameter[0]

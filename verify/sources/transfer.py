@@ -2,10 +2,14 @@
 
 import hashlib
 import re
+import ssl
 import time
+from collections.abc import Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urljoin
 
 import requests
 import urllib3
@@ -13,23 +17,40 @@ from urllib3.util import Retry
 
 from verify.files.compression import compression_of, over_size, read_pieces
 from verify.files.diagnosis import WEB_PAGE, sha256_of, stand_in
-from verify.files.text import Unreadable
+from verify.files.text import Unreadable, read_text
+from verify.release.validation import InvalidJson, decode_exactly
 from verify.sources.access import Access
+from verify.sources.session import Session
+from verify.sources.tokens import without_tokens
 from verify.terms.errors import VerifyError
 from verify.terms.limits import MIB
-from verify.terms.version import VERSION
 
 RETRY = Retry(total=4, backoff_factor=0.5, status_forcelist=(408, 429, 500, 502, 503, 504))
 SILENCE_SECONDS = 20.0
 LONGEST_WAIT_SECONDS = 65  # Zenodo's rate limit runs by the minute.
+
+_DROPPED_HANDSHAKE = (ssl.SSLEOFError, ssl.SSLZeroReturnError, ssl.SSLSyscallError)
+
+
+class Checksum(NamedTuple):
+    algorithm: str  # as hashlib names it
+    digest: str
 
 
 class Wanted(NamedTuple):
     url: str
     name: str
     size: int | None = None
-    md5: str | None = None  # the service's: other bytes are a failed transfer
+    checksum: Checksum | None = None  # the service's: other bytes are a failed transfer
     sha256: str | None = None  # the manifest's: other bytes may be the release's own fault
+    headers: Mapping[str, str] = {}  # for the host of `url` alone
+    posted: Any = None  # JSON to POST
+
+
+class Received(NamedTuple):
+    path: Path
+    url: str  # that the redirects led to
+    next_page: str | None  # by the header `Link`
 
 
 class Refused(VerifyError):
@@ -50,27 +71,26 @@ class _TryAgain(Exception):
 
 
 class Client:
-    """All that it downloads counts against one `max_size`."""
+    """Downloads into a scratch folder. All of it counts against one `max_size`."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, scratch: Path, access: Access) -> None:
         self.access = access
         self.received = 0
-        self.session = requests.Session()
-        # Zenodo throttles the stock User-Agent. With `identity`, a digest is of the stored bytes.
-        self.session.headers.update(
-            {"User-Agent": f"verify-release/{VERSION}", "Accept-Encoding": "identity"}
-        )
-        self.session.hooks["response"].append(_skip_body_of_redirect)
+        self.session = Session()
+        self._paths = (scratch / str(number) for number in count())
+        self._started = time.monotonic()
 
-    def download(self, wanted: Wanted, target: Path) -> str:
-        """Returns the URL that the redirects led to."""
+    def new_path(self) -> Path:
+        return next(self._paths)
+
+    def download(self, wanted: Wanted) -> Received:
         self.require_room(wanted.size or 0, wanted.name)
-        transfer, retry, furthest = _Transfer(self, wanted, target), RETRY, 0
+        transfer, retry, furthest = _Transfer(self, wanted, self.new_path()), RETRY, 0
         while True:
             try:
-                url = transfer.attempt()
-                self.received += target.stat().st_size
-                return url
+                received = transfer.attempt()
+                self.received += received.path.stat().st_size
+                return received
             except _TryAgain as fault:
                 if transfer.has_resumed and transfer.kept > furthest:
                     retry, furthest = RETRY, transfer.kept  # It is getting somewhere.
@@ -78,22 +98,40 @@ class Client:
                     retry = retry.increment()
                 except urllib3.exceptions.MaxRetryError:
                     raise VerifyError(f"{wanted.url} could not be downloaded: {fault}.") from None
-                self._wait(max(fault.wait, retry.get_backoff_time()), str(fault))
+                self._wait(max(fault.wait, retry.get_backoff_time()), self.hidden(str(fault)))
+
+    def json(self, url: str, headers: Mapping[str, str] = {}, posted: Any = None) -> Any:
+        return self.page(url, headers, posted)[0]
+
+    def page(
+        self, url: str, headers: Mapping[str, str] = {}, posted: Any = None
+    ) -> tuple[Any, str | None]:
+        """A reply in JSON, and where its next page is."""
+        reply = self.download(Wanted(url, "the list of files", headers=headers, posted=posted))
+        try:
+            return decode_exactly(read_text(reply.path)), reply.next_page
+        except (Unreadable, InvalidJson) as error:
+            raise VerifyError(f"The reply of {url} cannot be used. {error}") from None
+        finally:
+            reply.path.unlink()  # Its links may hold a token, and a killed run leaves its scratch.
 
     def require_room(self, size: int, name: str) -> None:
         if self.received + size > self.access.max_size:
             raise over_size(f"The download of {name}", self.access.max_size)
+
+    def hidden(self, text: str) -> str:
+        return without_tokens(text, [self.session.service.token])
+
+    @property
+    def patience(self) -> float:
+        """Giving up loses all that has come, so a long download is worth as long a wait."""
+        return max(LONGEST_WAIT_SECONDS, time.monotonic() - self._started)
 
     def _wait(self, seconds: float, reason: str) -> None:
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
             self.access.progress(f"Trying again in {left:.0f} s: {reason}", 0, None)
             time.sleep(min(left, 0.5))
-
-
-def _skip_body_of_redirect(response: requests.Response, **_: Any) -> None:
-    if response.is_redirect:  # requests would read it into memory, however long.
-        response.raw.close()
 
 
 class _Transfer:
@@ -105,20 +143,25 @@ class _Transfer:
         self._validator: str | None = None
         self._unconfirmed: str | None = None
 
-    def attempt(self) -> str:
-        headers = {"Range": f"bytes={self.kept}-"} if self.kept else {}
+    def attempt(self) -> Received:
+        headers = dict(self.wanted.headers)
+        if self.kept:
+            headers["Range"] = f"bytes={self.kept}-"
         if self.kept and self._validator:
             headers["If-Range"] = self._validator
-        url = self.wanted.url
+        url, posted = self.wanted.url, self.wanted.posted
+        method = "GET" if posted is None else "POST"
         try:
-            with self.client.session.get(
-                url, headers=headers, stream=True, timeout=SILENCE_SECONDS
+            with self.client.session.request(
+                method, url, headers=headers, json=posted, stream=True, timeout=SILENCE_SECONDS
             ) as response:
                 self._accept(response)
                 self._receive(response)
         except requests.TooManyRedirects:
             raise VerifyError(f"{url} redirects in a loop.") from None
         except requests.exceptions.SSLError as error:
+            if isinstance(_innermost(error), _DROPPED_HANDSHAKE):
+                raise _TryAgain(f"the connection was dropped ({_cause(error)})") from None
             raise VerifyError(f"{url} gave no secure connection: {_cause(error)}.") from None
         except ValueError as error:  # Both libraries' errors for a bad URL are of this kind.
             raise VerifyError(f"{url} is not, or does not lead to, a valid link: {error}") from None
@@ -127,18 +170,21 @@ class _Transfer:
         self.kept = 0
         self._undo_encoding(response.headers.get("Content-Encoding", "").lower())
         self._confirm(is_framed=self._total is not None or response.raw.chunked)
-        return response.url
+        following = response.links.get("next", {}).get("url")
+        return Received(self.target, response.url, following and urljoin(response.url, following))
 
     def _accept(self, response: requests.Response) -> None:
         """Raises unless the body is the file, from the start or from what is kept of it."""
         status, headers = response.status_code, response.headers
+        session = self.client.session
+        is_own_refusal = status >= 400 and session.is_own(response.url)
+        advice = session.service.advice(response) if is_own_refusal else ""
         if RETRY.is_retry("GET", status):
-            wait = 0.0
-            with suppress(urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
-                wait = RETRY.get_retry_after(response.raw) or 0
-            if wait > LONGEST_WAIT_SECONDS:
-                raise Refused(response, f" Its Retry-After is {headers['Retry-After']}; try later.")
-            raise _TryAgain(f"it answered {status} {response.reason}", wait)
+            wait, asked = _wait_asked_for(response)
+            if wait > self.client.patience:
+                raise Refused(response, f" Its {asked}; try later.{advice}")
+            reason = f"it answered {status} {response.reason}.{advice}"
+            raise _TryAgain(reason.removesuffix("."), wait)
         if status == 202:
             raise Refused(response, " It sent no file, as a check for browsers does.")
         etag = headers.get("ETag", "W/")
@@ -155,7 +201,7 @@ class _Transfer:
             self.kept, self.has_resumed, self._validator = 0, False, validator
             self._total = response.raw.length_remaining
         else:
-            raise Refused(response)
+            raise Refused(response, advice)
 
     def _receive(self, response: requests.Response) -> None:
         client, name = self.client, self.wanted.name
@@ -187,23 +233,27 @@ class _Transfer:
             decoded.unlink(missing_ok=True)
 
     def _is_vouched_for(self) -> bool:
-        if self.wanted.md5 is None:
+        listed = self.wanted.checksum
+        if listed is None:
             return self.wanted.sha256 is not None and sha256_of(self.target) == self.wanted.sha256
         with self.target.open("rb") as file:
-            md5 = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False))
-        return md5.hexdigest() == self.wanted.md5
+            found = hashlib.file_digest(
+                file, lambda: hashlib.new(listed.algorithm, usedforsecurity=False)
+            )
+        return found.hexdigest() == listed.digest
 
     def _confirm(self, is_framed: bool) -> None:
-        wanted = self.wanted
-        if self._is_vouched_for():
+        wanted, size = self.wanted, self.target.stat().st_size
+        if self._is_vouched_for() or (wanted.checksum is None and wanted.size == size):
             return
         if stand_in(self.target) == WEB_PAGE and not wanted.name.endswith((".html", ".htm")):
             raise VerifyError(f"{wanted.url} gave a web page, not a file. Give a direct link.")
-        if wanted.md5 is not None:
-            raise _TryAgain("its MD5 is not the one that the service lists")
-        if wanted.size not in (None, size := self.target.stat().st_size):
+        if wanted.checksum is not None:
+            algorithm = wanted.checksum.algorithm.upper()
+            raise _TryAgain(f"its {algorithm} is not the one that the service lists")
+        if wanted.size is not None:
             raise _TryAgain(f"{size:,} bytes came, and the service lists {wanted.size:,}")
-        if is_framed or wanted.size is not None:
+        if is_framed:
             return
         # With no length announced, a dropped connection looks like the end of the file.
         if wanted.sha256 is not None:
@@ -213,8 +263,24 @@ class _Transfer:
             raise _TryAgain("it has no announced length, and no two downloads have agreed")
 
 
-def _cause(error: BaseException) -> str:
-    """The innermost error, without the wrappers of two libraries."""
+def _wait_asked_for(response: requests.Response) -> tuple[float, str]:
+    """Seconds, and the words that ask for them."""
+    with suppress(urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
+        if seconds := RETRY.get_retry_after(response.raw):
+            return seconds, f"Retry-After is {response.headers['Retry-After']}"
+    window = re.search(r"\bt=(\d{1,9})", response.headers.get("RateLimit", ""))
+    if window and response.status_code == 429:
+        return int(window[1]), f"RateLimit asks for a wait of {window[1]} seconds"
+    return 0, ""
+
+
+def _innermost(error: BaseException) -> BaseException:
+    """Without the wrappers of two libraries."""
     while inner := error.__cause__ or error.__context__:
         error = inner
+    return error
+
+
+def _cause(error: BaseException) -> str:
+    error = _innermost(error)
     return getattr(error, "strerror", None) or str(error) or type(error).__name__

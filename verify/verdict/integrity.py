@@ -15,6 +15,12 @@ from verify.terms.progress import Progress, no_progress
 
 _LOG = re.compile(r"games/.*\.jsonl(\.gz|\.zst)?", re.IGNORECASE)
 _LIKE_A_LOG = re.compile(r"^games/|\.jsonl(\.gz|\.zst)?$", re.IGNORECASE)
+# What hosts and authors put beside a sealed release. Nothing is ever read from it.
+_PACKAGING = re.compile(
+    r"(README|LICEN[SC]E|COPYING)(\.(md|txt|rst))?|CITATION\.cff|MANIFEST\.TXT|[^/]*\.pdf"
+    r"|(\.github|\.cache/huggingface)/.*",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -42,9 +48,10 @@ def hash_files(
             continue
         progress("Hashing files", done, len(names))
         digest = listed.get(name) if listed else None
-        if digest is None and name not in needed and leftover(name):
+        is_unasked = digest is None and name not in needed
+        if is_unasked and leftover(name):
             continue
-        if digest is None and name not in needed and is_litter(name):
+        if is_unasked and (is_litter(name) or _PACKAGING.fullmatch(name)):
             notes.append(Finding("file-ignored", "It is not listed, and was ignored.", name))
         elif absence := _absence(folder, name, MANIFEST if digest else DESIGN):
             faults.append(absence)

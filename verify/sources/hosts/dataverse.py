@@ -1,0 +1,94 @@
+"""A dataset on any installation of Dataverse: one version, or the draft behind a preview link."""
+
+import posixpath
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from verify.sources.hosts import host
+from verify.sources.session import Service
+from verify.sources.transfer import Client, Refused, Wanted
+
+_HARVARD = "https://dataverse.harvard.edu"
+_NEWEST = ":latest-published"
+_PAGE = (
+    r"(?P<scheme>https?://)?(?P<site>[^\s/.][^\s]*)"
+    r"/(?:dataset\.xhtml|citation|(?P<preview>(?:preview|private)url\.xhtml))"
+)
+
+
+def parse(pasted: host.Pasted) -> host.Address | None:
+    if pasted.match(r"10\.7910/.+"):
+        return _version(_HARVARD, f"doi:{pasted.place.upper()}", "")
+    if not (page := pasted.match(_PAGE)):
+        return None
+    site = (page["scheme"] or "https://") + page["site"]
+    if page["preview"] and (token := pasted.token("token")):
+        api = _api(site)
+        return Preview(f"{api}/datasets/previewUrlDatasetVersion/{quote(token)}", api, token=token)
+    if identifier := pasted.query.get("persistentId"):
+        return _version(site, identifier, pasted.query.get("version", ""))
+    return None
+
+
+@dataclass(frozen=True)
+class Version(host.Address):
+    SERVICE = "Dataverse"
+    api: str
+    page: str
+    is_pinned: bool
+
+    def list_files(self, client: Client) -> host.Listing:
+        client.session.service = Service(self.api, advice=host.link_advice(""))
+        version = client.json(self.url)["data"]
+        files = _files(self.api, version)
+        if self.is_pinned:
+            return host.listing_of(client, files)
+        number = f"{version['versionNumber']}.{version['versionMinorNumber']}"
+        return host.listing_of(client, files, host.newest_taken(f"{self.page}&version={number}"))
+
+
+@dataclass(frozen=True)
+class Preview(host.Address):
+    SERVICE = "Dataverse"
+    api: str
+
+    def list_files(self, client: Client) -> host.Listing:
+        advice = host.link_advice(self.token)
+        client.session.service = Service(self.api, self.token, "X-Dataverse-key", advice=advice)
+        try:
+            draft = client.json(self.url)
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            draft = client.json(self.url.replace("/previewUrl", "/privateUrl"))  # its older name
+        return host.listing_of(client, _files(self.api, draft["data"]), host.DRAFT_TAKEN)
+
+
+def _version(site: str, identifier: str, number: str) -> Version:
+    api, dataset = _api(site), f"persistentId={quote(identifier, safe=':/')}"
+    which = ":draft" if number.upper() == "DRAFT" else quote(number, safe=":") or _NEWEST
+    url = f"{api}/datasets/:persistentId/versions/{which}?{dataset}&excludeFiles=false"
+    return Version(url, api, f"{site}/dataset.xhtml?{dataset}", not which.startswith(":latest"))
+
+
+def _files(api: str, version: Any) -> list[Wanted]:
+    return [_file(api, entry) for entry in version["files"]]
+
+
+def _file(api: str, entry: Any) -> Wanted:
+    file = entry["dataFile"]
+    url, name, size = f"{api}/access/datafile/{int(file['id'])}", entry["label"], file["filesize"]
+    if "originalFileName" in file:  # An upload turned it into a .tab. The checksum is the original's.
+        url, name, size = f"{url}?format=original", file["originalFileName"], file["originalFileSize"]
+    listed = file.get("checksum") or {}
+    return Wanted(
+        url,
+        posixpath.join(entry.get("directoryLabel") or "", name),
+        int(size),
+        host.checksum(listed.get("type", ""), listed.get("value")),
+    )
+
+
+def _api(site: str) -> str:
+    return host.api_of("DATAVERSE", f"{site}/api")

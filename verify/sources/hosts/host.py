@@ -1,0 +1,155 @@
+"""What a host's module works with. It gives `parse(pasted)`, whose `Address` lists the files."""
+
+import os
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from verify.sources.session import checked_token
+from verify.sources.transfer import Checksum, Client, Refused, Wanted
+from verify.terms.errors import VerifyError
+from verify.terms.limits import LIMITS
+
+SITE = r"(?:https?://)?(?:www\.)?"
+_DIGITS = {"md5": 32, "sha1": 40, "sha256": 64, "sha512": 128}
+_MOST_EMPTY_PAGES = 10
+
+
+class Pasted(NamedTuple):
+    place: str  # a bare DOI, or the link up to its query; decoded, with no closing slash
+    query: Mapping[str, str]
+    is_doi: bool
+
+    def match(self, *patterns: str) -> dict[str, str] | None:
+        """The groups of the first pattern that fits the whole place."""
+        fits = (re.fullmatch(each, self.place, re.IGNORECASE | re.ASCII) for each in patterns)
+        return next((fit.groupdict("") for fit in fits if fit), None)
+
+    def token(self, name: str) -> str:
+        return checked_token(self.query.get(name, ""), f"The link's {name}")
+
+
+class Listing(NamedTuple):
+    """A source's files by their paths. None is downloaded until it is asked for."""
+
+    names: Collection[str]
+    fetch: Callable[[Collection[str]], dict[str, Path]]
+    refused: Mapping[str, str] = {}  # what is there but cannot be had, and why
+    unpinned: str = ""  # what was taken, where the address names no commit or version
+    within: str = ""  # the folder or file that the link names
+    is_repository: bool = False  # Its files stand where they would in a clone.
+    otherwise: Callable[[], "Listing"] | None = None  # where to look if it holds no release
+
+
+@dataclass(frozen=True)
+class Address(ABC):
+    SERVICE: ClassVar[str]
+    url: str  # its place in the service's API, by which the cache knows it
+    token: str = field(default="", repr=False, kw_only=True)  # from the link
+
+    @abstractmethod
+    def list_files(self, client: Client) -> Listing:
+        """May raise as Python does on a reply of another shape: the caller words that."""
+
+
+def api_of(service: str, default: str) -> str:
+    return (os.environ.get(f"VERIFY_RELEASE_{service}_API") or default).rstrip("/")
+
+
+def token_in(variable: str) -> str:
+    return checked_token(os.environ.get(variable, ""), variable)
+
+
+def token_advice(variable: str) -> str:
+    if token_in(variable):
+        return f" It is absent, or {variable} has expired or gives no access to it."
+    return f" It is absent, or it needs a token in {variable}."
+
+
+def link_advice(token: str) -> Callable[[Any], str]:
+    """For a service whose tokens come in links."""
+    if token:
+        advice = " The link's token may have expired or been withdrawn; ask for a new link."
+    else:
+        advice = " If it is not public, give the link that was shared, with its token."
+    return lambda response: advice if response.status_code in (401, 403, 404) else ""
+
+
+def checksum(algorithm: str, digest: str | None) -> Checksum | None:
+    """None for a kind that is not known, or a digest that the service withholds."""
+    name, digits = algorithm.lower().replace("-", ""), (digest or "").lower()
+    is_usable = len(digits) == _DIGITS.get(name) and re.fullmatch("[0-9a-f]+", digits)
+    return Checksum(name, digits) if is_usable else None
+
+
+def listing_of(client: Client, files: list[Wanted], unpinned: str = "") -> Listing:
+    by_name = {file.name: file for file in files}
+    twice = [name for name, n in Counter(file.name for file in files).items() if n > 1]
+
+    def fetch(names: Collection[str]) -> dict[str, Path]:
+        return download_all(client, [by_name[name] for name in names])
+
+    return Listing(by_name, fetch, dict.fromkeys(twice, "Two files have this name."), unpinned)
+
+
+def download_all(client: Client, files: list[Wanted]) -> dict[str, Path]:
+    client.require_room(sum(file.size or 0 for file in files), "the files")
+    return {file.name: client.download(file).path for file in files}
+
+
+def entries_from(
+    url: str | None, read_page: Callable[[str], tuple[list[Any], str | None]]
+) -> Iterator[Any]:
+    """Of a list whose pages each name the next."""
+    seen: set[str] = set()
+    total = empty = 0
+    while url:
+        if url in seen or empty > _MOST_EMPTY_PAGES:
+            raise VerifyError(f"The pages of {url} never end.")
+        seen.add(url)
+        entries, url = read_page(url)
+        total += len(entries)
+        empty = 0 if entries else empty + 1
+        require_few(total)
+        yield from entries
+
+
+def require_few(files: int) -> None:
+    if files > LIMITS.files:
+        raise VerifyError(f"The source has more than the limit of {LIMITS.files:,} files.")
+
+
+def pin_revision(path: str, ask: Callable[[str], Any]) -> tuple[str, str, str]:
+    """Of `REVISION/folder`, where both may hold slashes: the commit, revision and folder."""
+    parts, refusals = path.split("/"), []
+    for split in range(1, len(parts) + 1):
+        revision = "/".join(parts[:split])
+        try:
+            commit = ask(revision)["sha"]
+        except Refused as refusal:
+            if refusal.status not in (404, 422):
+                raise
+            refusals.append(refusal)
+        else:
+            if not re.fullmatch("[0-9a-f]{40,64}", commit):
+                raise ValueError("its sha is no commit")
+            return commit, revision, "/".join(parts[split:])
+    raise refusals[0]
+
+
+def unless_pinned(revision: str, commit: str, site: str, folder: str) -> str:
+    if len(revision) >= 7 and commit.startswith(revision.lower()):
+        return ""
+    link = f"{site}/tree/{commit}/{folder}".removesuffix("/")
+    return f"The source names no commit, so {revision} was taken as it stood. Cite {link}."
+
+
+def newest_taken(citation: str) -> str:
+    return f"The source names no version, so its newest was taken. Cite {citation}."
+
+
+DRAFT_TAKEN = "This is an unpublished draft, which can still change. Cite the fingerprint."

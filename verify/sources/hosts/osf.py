@@ -1,0 +1,78 @@
+"""The OSF Storage of a project or a registration on OSF. Only a registration is frozen."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from verify.sources.hosts import host
+from verify.sources.session import Service
+from verify.sources.transfer import Client, Wanted
+from verify.terms.errors import VerifyError
+
+PAGE_SIZE = 100  # the most that its API allows; without a login it answers 100 calls an hour
+
+_SPELLINGS = (
+    r"10\.17605/osf\.io/(?P<id>[a-z0-9]+)",
+    host.SITE + r"osf\.io/(?P<id>[a-z0-9]+)(?:/overview|/files(?:/osfstorage)?)?",
+)
+_UNPINNED = "OSF keeps no versions of a project, so its files were taken as they stood. Cite the fingerprint."
+
+
+def parse(pasted: host.Pasted) -> host.Address | None:
+    if not (link := pasted.match(*_SPELLINGS)):
+        return None
+    api = host.api_of("OSF", "https://api.osf.io/v2")
+    return Guid(f"{api}/guids/{link['id'].lower()}/", api, token=pasted.token("view_only"))
+
+
+@dataclass(frozen=True)
+class Guid(host.Address):
+    SERVICE = "OSF"
+    api: str
+
+    def list_files(self, client: Client) -> host.Listing:
+        advice = host.link_advice(self.token)
+        client.session.service = Service(self.api, self.token, parameter="view_only", advice=advice)
+        named = client.json(self.url)["data"]
+        kind = named["type"]
+        if kind == "files":
+            file = _file(named)._replace(name=named["attributes"]["name"])
+            return host.listing_of(client, [file], _UNPINNED)
+        if kind not in ("nodes", "registrations"):
+            raise VerifyError(f"{self.url} is among OSF's {kind}. Give the project's own link.")
+        files = _walk(client, f"{self.api}/{kind}/{named['id']}/files/osfstorage/")
+        return host.listing_of(client, files, _UNPINNED if kind == "nodes" else "")
+
+
+def _walk(client: Client, root: str) -> list[Wanted]:
+    def read_page(url: str) -> tuple[list[Any], str | None]:
+        page = client.json(url)
+        return page["data"], page["links"].get("next")
+
+    files, folders, seen = [], [root], {root}
+    for folder in folders:  # which grows
+        for entry in host.entries_from(_with_long_pages(folder), read_page):
+            if entry["attributes"]["kind"] == "file":
+                files.append(_file(entry))
+            elif (url := entry["relationships"]["files"]["links"]["related"]["href"]) not in seen:
+                seen.add(url)
+                folders.append(url)
+            host.require_few(len(files) + len(folders))
+    return files
+
+
+def _file(entry: Any) -> Wanted:
+    about = entry["attributes"]
+    hashes = about["extra"]["hashes"]
+    return Wanted(
+        str(entry["links"]["download"]),  # It holds `view_only` already.
+        about["materialized_path"].removeprefix("/"),
+        None if about["size"] is None else int(about["size"]),
+        host.checksum("sha256", hashes.get("sha256")) or host.checksum("md5", hashes.get("md5")),
+    )
+
+
+def _with_long_pages(url: str) -> str:
+    parts = urlsplit(url)
+    query = dict(parse_qsl(parts.query)) | {"page[size]": str(PAGE_SIZE)}
+    return parts._replace(query=urlencode(query)).geturl()

@@ -1,0 +1,39 @@
+"""Any source but a release's own folder: a folder above it, an archive, a link or a DOI."""
+
+import os
+from pathlib import Path
+
+from recipes.grammar.options import nearest
+from verify.release.design import DESIGN
+from verify.release.known import known_releases, pins
+from verify.release.manifest import MANIFEST
+from verify.release.opened import Release
+from verify.sources.access import Access
+from verify.sources.layout import Wish
+from verify.sources.local import open_found, open_local
+from verify.sources.tokens import without_tokens
+from verify.terms.errors import VerifyError
+
+
+def find_release(source: str, access: Access) -> Release:
+    # A file's own name may hold a #, so the longest path that exists is taken.
+    for end in [len(source), *(at for at in reversed(range(len(source))) if source[at] == "#")]:
+        if os.path.exists(given := source[:end]):  # noqa: PTH110  (a URL may be too long)
+            path = Path(given).parent if Path(given).name in (DESIGN, MANIFEST) else Path(given)
+            release = open_local(path, Wish(given, source[end + 1 :], False, access))
+            release.short_name = Path(os.path.abspath(path)).name + source[end:]  # noqa: PTH100
+            return release
+    return _find_remote(source, access)
+
+
+def _find_remote(source: str, access: Access) -> Release:
+    from verify.sources.addresses import parse_remote  # It brings the library for HTTP.
+    from verify.sources.cache import obtain
+
+    shown = without_tokens(source)
+    if not (remote := parse_remote(source)):
+        hint = nearest(shown, [*known_releases(), *pins()])
+        raise VerifyError(f"There is no folder, archive or known release {shown!r}. {hint}")
+    fragment = without_tokens(f"#{remote.fragment}")[1:]
+    wish = Wish(shown.strip().strip("<>\"'").partition("#")[0], fragment, True, access)
+    return open_found(obtain(remote.address, wish), wish)
