@@ -1,20 +1,32 @@
-"""A real HTTP server on loopback, which misbehaves on request, and stand-ins for two services."""
+"""A real HTTP server on loopback, which misbehaves on request, and stand-ins for two services.
+
+The other services are in hosts.py.
+"""
 
 import hashlib
 import json
 import threading
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, path = self.server, unquote(urlsplit(self.path).path)
         server.requests.append((path, dict(self.headers)))
+        server.heard += f"{self.command} {self.path}\n{self.headers}"
+        self.place, self.query = path, dict(parse_qsl(urlsplit(self.path).query))
         self.body = server.files.get(path)
-        act = server.once[path].pop(0) if server.once[path] else server.always.get(path, serve)
-        act(self)
+        usual = server.always.get(path, serve if path in server.files else server.otherwise)
+        (server.once[path].pop(0) if server.once[path] else usual)(self)
+
+    def do_POST(self):
+        self.posted = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.do_GET()
+
+    def json(self, document, status=200, headers=None):
+        self.reply(status, json.dumps(document).encode(), headers)
 
     def reply(self, status, body=b"", headers=None, length=None):
         self.send_response(status)
@@ -61,11 +73,19 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.always, self.once, self.requests = {}, {}, defaultdict(list), []
+        self.heard = ""  # every request, whole
+        self.otherwise = serve
         self.stalled, self.closing = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def handle_error(self, request, client_address):
         pass  # Clients hang up on purpose.
+
+    @property
+    def variables(self):
+        """They turn every service's address into a folder of this server."""
+        services = ["zenodo", "figshare", "github", "huggingface", "dataverse", "osf"]
+        return {f"VERIFY_RELEASE_{name.upper()}_API": f"{self.url}/{name}" for name in services}
 
     def stop(self):
         self.closing.set()
@@ -96,11 +116,11 @@ class Server(ThreadingHTTPServer):
         self.put(f"/zenodo/records/{number}", json.dumps(record).encode())
         return doi
 
-    def put_figshare(self, number, files, version=2):
+    def put_figshare(self, number, files, version=2, in_folders=False):
         listed = [
             {
                 "id": index,
-                "name": name,
+                "name": name.rpartition("/")[2] if in_folders else name,
                 "size": len(body),
                 "is_link_only": False,
                 "computed_md5": hashlib.md5(body).hexdigest(),
@@ -110,14 +130,15 @@ class Server(ThreadingHTTPServer):
         ]
 
         def page(handler):
-            start = (int(parse_qs(urlsplit(handler.path).query)["page"][0]) - 1) * 10
+            start = (int(handler.query["page"]) - 1) * 10
             handler.reply(200, json.dumps(listed[start : start + 10]).encode())
 
         doi = f"10.6084/m9.figshare.{number}"
         article = {"id": number, "version": version, "doi": f"{doi}.v{version}"}
-        self.put(
-            f"/figshare/articles/{number}", json.dumps(article | {"files": listed[:10]}).encode()
-        )
+        folders = {n: name.rpartition("/")[0] for n, name in enumerate(files) if in_folders}
+        article |= {"files": listed[:10], "folder_structure": folders}
+        for path in ("", f"/versions/{version}"):
+            self.put(f"/figshare/articles/{number}{path}", json.dumps(article).encode())
         self.always[f"/figshare/articles/{number}/versions/{version}/files"] = page
         return doi
 

@@ -7,13 +7,8 @@ import zipfile
 import pytest
 
 import verify
-from tests.builders import ARCHIVES, archive_of, codes, release, saved
+from tests.builders import ARCHIVES, COMPRESS, archive_of, codes, release, saved
 from tests.server import files_of
-
-
-@pytest.fixture
-def files(tmp_path):
-    return files_of(release(tmp_path / "release"))
 
 
 def with_member(files, name, kind, target=""):
@@ -138,3 +133,22 @@ def test_fetch_unpacks_to_a_vacant_folder_only(tmp_path, files, cli):
     assert cli("fetch", path, "--out", tmp_path / "out").code == 0
     assert files_of(tmp_path / "out") == files
     assert "not an empty folder" in cli("fetch", path, "--out", tmp_path / "out").err
+
+
+@pytest.mark.parametrize("kind", ["tar.gz", "tar.zst"])
+def test_zeros_after_a_compressed_tar_are_read_and_other_bytes_are_not(tmp_path, files, cli, kind):
+    packed = archive_of(files, kind)
+    for zeros in (1, 10240 - len(packed), 100_000):
+        assert cli("check", saved(tmp_path / "r", packed + bytes(zeros))).code == 0
+    for junk in (b"x", bytes(100_000) + b"x", bytes(9) + packed):
+        assert "after its end" in refusal(cli, saved(tmp_path / "r", packed + junk))
+    assert "damaged" in refusal(cli, saved(tmp_path / "r", packed[:-40] + bytes(10240)))
+
+
+@pytest.mark.parametrize("suffix", COMPRESS)
+def test_zeros_after_the_end_count_against_the_limit(tmp_path, files, cli, suffix):
+    tar, zeros, compress = archive_of(files, "tar"), bytes(3 << 20), COMPRESS[suffix]
+    for packed in (compress(tar + zeros), compress(tar) + zeros):
+        path = saved(tmp_path / "r", packed)
+        assert "limit of 2 MiB" in refusal(cli, path, "--max-size", "2M")
+        assert cli("check", path, "--max-size", "4M").code == 0

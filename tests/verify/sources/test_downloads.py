@@ -1,8 +1,11 @@
 import gzip
+import hashlib
 import json
 import shutil
 import socket
+import ssl
 import subprocess
+import threading
 import time
 
 import pytest
@@ -27,13 +30,6 @@ def url(server, folder):
     return server.put(ZIP, archive_of(files_of(folder), "zip"))
 
 
-def failure(cli, *arguments):
-    ran = cli("check", *arguments)
-    assert (ran.code, ran.out) == (2, "")
-    assert not list(cache_folder().rglob("entry.json"))
-    return ran.err
-
-
 def test_a_second_check_downloads_nothing_until_refreshed(server, url, cli):
     assert cli("fetch", url).code == 0
     assert [cli("check", url, *flags).code for flags in ([], ["--offline"])] == [0, 0]
@@ -43,9 +39,9 @@ def test_a_second_check_downloads_nothing_until_refreshed(server, url, cli):
     assert len(server.requests) == 2
 
 
-def test_offline_opens_no_connection_and_says_what_is_missing(url, cli, monkeypatch):
+def test_offline_opens_no_connection_and_says_what_is_missing(url, failure, monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it connected"))
-    assert f"{url} is not in the cache" in failure(cli, url, "--offline")
+    assert f"{url} is not in the cache" in failure(url, "--offline")
 
 
 def test_a_failed_refresh_keeps_the_copy_and_a_good_one_spares_its_readers(server, url, tmp_path):
@@ -119,9 +115,9 @@ def test_a_passing_fault_is_overcome(server, url, cli, monkeypatch, acts):
         (lambda handler: handler.reply(200, length=1 << 40), "--max-size"),
     ],
 )
-def test_a_lasting_fault_stops_the_check_and_caches_nothing(server, url, cli, act, words):
+def test_a_lasting_fault_stops_the_check_and_caches_nothing(server, url, cli, failure, act, words):
     server.always[ZIP] = act
-    message = failure(cli, url)
+    message = failure(url)
     assert words in message
     assert "r.zip" in message
     server.always.clear()
@@ -162,10 +158,10 @@ def test_a_served_releases_own_faults_are_findings(server, folder):
 
 @pytest.mark.parametrize("act", [drop, unframed(0.5), answer(200, b"<html>"), answer(500)])
 def test_a_listed_file_that_never_arrives_whole_is_not_blamed_on_the_authors(
-    server, folder, cli, act
+    server, folder, failure, act
 ):
     server.always["/games/A.jsonl"] = act
-    assert "games/A.jsonl" in failure(cli, server.put_folder("", folder))
+    assert "games/A.jsonl" in failure(server.put_folder("", folder))
 
 
 @pytest.mark.parametrize("encode", [bytes, gzip.compress])
@@ -191,7 +187,7 @@ def test_after_a_kill_in_mid_download_the_next_run_succeeds(server, url, cli):
 
 KILLED_AT_EACH_STEP = """
 import itertools, os, sys
-import verify.sources.cache, verify.sources.opening, verify.sources.remote
+import verify.sources.cache, verify.sources.opening, verify.sources.searching
 from verify.cli import run
 
 def count(event, arguments):
@@ -258,3 +254,85 @@ def test_a_pin_points_a_name_at_a_source_and_keeps_the_names_claims(url, tmp_pat
     assert (report.counts["games"], list(report.claim_sources)) == (1, ["paper"])
     assert "digest-mismatch" not in codes(report.findings)
     assert "digest-mismatch" in codes(pin("0" * 64).findings)
+
+
+def test_a_handshake_that_is_dropped_is_tried_again(server, failure):
+    tries = []
+
+    def hang_up():
+        while len(tries) <= transfer.RETRY.total:
+            with listener.accept()[0] as connection:
+                tries.append(connection.recv(65536))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=hang_up, daemon=True).start()
+        message = failure(f"https://127.0.0.1:{listener.getsockname()[1]}{ZIP}")
+    assert ("was dropped" in message, len(tries)) == (True, 5)
+
+
+def test_a_bad_certificate_is_not_tried_again(server, failure, monkeypatch):
+    tries = []
+
+    def refuse(*_, **__):
+        tries.append(1)
+        raise ssl.SSLCertVerificationError(1, "certificate verify failed")
+
+    monkeypatch.setattr(ssl.SSLSocket, "do_handshake", refuse)
+    message = failure(server.url.replace("http:", "https:") + ZIP)
+    assert ("no secure connection: certificate verify failed" in message, len(tries)) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("source", "key"),
+    [
+        ("https://example.org/r.zip?download=1#top", "https://example.org/r.zip?download=1"),
+        ("doi:10.5281/zenodo.7", "{api}/zenodo/records/7"),
+        ("https://zenodo.org/records/7?preview=1#.ZLx", "{api}/zenodo/records/7"),
+        ("10.6084/m9.figshare.12345.v2", "{api}/figshare/articles/12345/versions/2"),
+        ("https://figshare.com/ndownloader/files/5", "https://figshare.com/ndownloader/files/5"),
+    ],
+)
+def test_a_cache_in_the_first_layout_still_works_offline(server, folder, source, key):
+    def sha256(content):
+        return hashlib.sha256(content).hexdigest()
+
+    digests = sorted((name, sha256(body)) for name, body in files_of(folder).items())
+    name = sha256(json.dumps(digests).encode())[:32]
+    home = cache_folder() / "v1" / sha256(key.format(api=server.url).encode())
+    shutil.copytree(folder, home / name)
+    notes = [["version-unnamed", "Cite it.", None]]
+    saved(home / "entry.json", json.dumps({"folder": name, "notes": notes}))
+    report = verify.check(verify.open_release(source, offline=True))
+    assert (report.verdict, codes(report.notes)) == ("verified", ["version-unnamed"])
+
+
+def test_an_absent_sibling_is_sought_by_its_base_name(server, folder):
+    url = server.put_folder("", folder)
+    server.files["/A.jsonl"] = server.files.pop("/games/A.jsonl")
+    assert verify.check(url).verdict == "verified"
+
+
+def answer_by_query(replies):
+    return lambda request: request.reply(replies[bool(request.query)], request.body)
+
+
+@pytest.mark.parametrize("replies", [{True: 200, False: 404}, {True: 403, False: 200}])
+def test_siblings_are_asked_for_with_the_query_and_then_without(server, folder, replies):
+    url = server.put_folder("", folder)
+    for path in server.files.keys() - {"/release.json"}:
+        server.always[path] = answer_by_query(replies)
+    assert verify.check(f"{url}?token=abc").verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    ("path", "replies", "words"),
+    [
+        ("/games/A.jsonl", {True: 403, False: 404}, "403"),
+        ("/SHA256SUMS", {True: 404, False: 404}, "may open release.json alone"),
+    ],
+)
+def test_a_sibling_that_the_token_does_not_open_is_not_called_missing(
+    server, folder, failure, path, replies, words
+):
+    server.always[path] = answer_by_query(replies)
+    assert words in failure(server.put_folder("", folder) + "?token=abc")

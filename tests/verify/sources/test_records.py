@@ -1,15 +1,11 @@
-import json
-
 import pytest
 
 import verify
 from tests.builders import ARCHIVES, EXAMPLE, archive_of, codes, release, saved
-from tests.reference import SHARED, needs_reference
 from tests.server import answer, files_of, loose
-from verify.sources.addresses import Address, parse_address
-from verify.sources.records import list_record
+from verify.sources.addresses import Link, parse_remote
 
-ZENODO = Address("zenodo", "https://zenodo.org/api/records/8173303")
+ZENODO = "https://zenodo.org/api/records/8173303"
 ARTICLE = "https://api.figshare.com/v2/articles/23522487"
 
 
@@ -31,7 +27,7 @@ ARTICLE = "https://api.figshare.com/v2/articles/23522487"
     ],
 )
 def test_zenodo_is_known_in_each_spelling(pasted):
-    assert parse_address(pasted) == ZENODO
+    assert parse_remote(pasted).address.url == ZENODO
 
 
 @pytest.mark.parametrize(
@@ -47,16 +43,28 @@ def test_zenodo_is_known_in_each_spelling(pasted):
     ],
 )
 def test_figshare_is_known_in_each_spelling(pasted, version):
-    assert parse_address(pasted) == Address("figshare", ARTICLE + version)
+    assert parse_remote(pasted).address.url == ARTICLE + version
 
 
-def test_a_link_to_one_file_stays_a_link_and_another_doi_is_refused():
-    link = "https://zenodo.org/records/1/files/r.zip?download=1"
-    assert parse_address(link) == Address("file", link)
-    assert parse_address("https://zenodo.org.example/records/1").kind == "file"
-    assert parse_address("my-release") is None
-    with pytest.raises(verify.VerifyError, match="not the DOI of a Zenodo"):
-        parse_address("https://doi.org/10.48550/arXiv.2609.22478")
+@pytest.mark.parametrize(
+    "link",
+    [
+        "https://zenodo.org/records/1/files/r.zip?download=1",
+        "https://zenodo.org.example/records/1",
+        "https://github.com/lab/study/archive/refs/heads/main.zip",
+        "https://github.com/lab/study/releases/download/v1/r.zip",
+        "https://huggingface.co/datasets/lab/study/resolve/main/r.zip",
+        "https://osf.io/ab12c/download",
+        "https://example.org/citation",
+    ],
+)
+def test_a_link_to_one_file_stays_a_link(link):
+    assert parse_remote(link).address == Link(link, link)
+
+
+@pytest.mark.parametrize("name", ["my-release", "notes/citation", "github.com", "10.5281"])
+def test_a_local_name_is_not_taken_for_a_link(name):
+    assert parse_remote(name) is None
 
 
 @pytest.fixture(scope="module")
@@ -131,18 +139,56 @@ def test_a_record_cannot_place_a_file_outside(server, tmp_path, cli):
     assert "no place of its own" in cli("check", doi).err
 
 
-@needs_reference
-def test_recorded_replies_are_understood():
-    def recorded(name):
-        return json.loads((SHARED / "public/api" / f"{name}.json").read_bytes())
+def test_an_institutions_doi_is_looked_up_at_figshare(server, files, failure):
+    server.put_figshare(22, files, in_folders=True)
+    newest = {"id": 22, "doi": "10.1184/R1/22.v3"}
+    server.always["/figshare/articles"] = lambda request: request.json(
+        [] if request.query["doi"] == "10.1184/R1/22.v2" else [newest]
+    )
+    assert "not the DOI of a Zenodo record" in failure("10.48550/arXiv.2609.22478")
+    assert verify.check("10.1184/R1/22.v2").notes == []
+    assert codes(verify.check("doi.org/10.1184/r1/22").notes) == ["version-unnamed"]
 
-    [file] = list_record(ZENODO, lambda _: recorded("zenodo.org-api-records-8173303")).files
-    assert (file.size, file.md5) == (13994803, "45d8b11d4ef0da78b9db5397d8e0e8d9")
-    assert file.url == f"{ZENODO.url}/files/{file.name}/content"
-    concept = parse_address("10.5281/zenodo.3723939")
-    listing = list_record(concept, lambda _: recorded("zenodo.org-api-records-7834392"))
-    assert (len(listing.files), listing.newest) == (24, "10.5281/zenodo.7834392")
-    article = recorded("figshare-article-23522487")
-    replies = {ARTICLE: article, f"{ARTICLE}/files?page=1&page_size=1000": article["files"]}
-    files = list_record(Address("figshare", ARTICLE), lambda url: replies.get(url, [])).files
-    assert [(file.name, file.size) for file in files] == [("data.csv", 625), ("data2.csv", 625)]
+
+def test_figshares_folders_tell_two_files_of_one_name_apart(server, tmp_path):
+    folder = release(tmp_path, files={"a/notes.md": "1", "b/notes.md": "2"})
+    doi = server.put_figshare(22, files_of(folder), in_folders=True)
+    assert [verify.check(each).verdict for each in (doi, f"{doi}.v2")] == ["verified"] * 2
+
+
+def test_figshares_link_to_a_file_is_asked_of_its_api(server, files):
+    server.put("/figshare/file/download/5", archive_of(files, "zip"))
+    assert verify.check("https://figshare.com/ndownloader/files/5").verdict == "verified"
+
+
+def test_a_zenodo_draft_that_has_been_published_is_still_found(server, tmp_path):
+    server.put_zenodo(1, loose(release(tmp_path)))
+    report = verify.check("https://zenodo.org/records/1?preview=1&token=abc")
+    assert (report.verdict, report.notes) == ("verified", [])
+
+
+@pytest.mark.parametrize("inside", ["games/A.jsonl", "A.jsonl", "study/games/A.jsonl"])
+def test_the_members_of_an_unlisted_archive_count_as_the_records_files(server, files, inside):
+    games = {inside: files.pop("games/A.jsonl")}
+    whole = files | {"games.zip": archive_of(games, "zip"), "paper.pdf": b"%PDF"}
+    assert verify.check(server.put_zenodo(1, whole)).verdict == "verified"
+    more = {"games.zip": archive_of(games | {"games/B.jsonl": b""}, "zip")}
+    code = {"code.zip": archive_of({"a.py": b"", "b.py": b""}, "zip")}
+    findings = verify.check(server.put_zenodo(2, files | more | code)).findings
+    assert [(each.code, each.file) for each in findings] == [
+        ("file-unlisted", "code.zip"),
+        ("file-unlisted", "games/B.jsonl"),
+    ]
+
+
+def test_an_archive_of_games_that_cannot_be_used_is_not_called_missing(server, files, failure):
+    games = archive_of({"games/A.jsonl": files.pop("games/A.jsonl")}, "zip")
+    assert "damaged" in failure(server.put_zenodo(1, files | {"games.zip": games[:-30]}))
+    other = {"games.zip": archive_of({"claims.csv": b"other"}, "zip")}
+    assert "two different files for claims.csv" in failure(server.put_zenodo(2, files | other))
+
+
+def test_a_release_that_is_packed_twice_and_shown_loose_is_one_release(server, files):
+    packed = {f"r.{kind}": archive_of(files, kind) for kind in ("zip", "tar.gz")}
+    report = verify.check(server.put_zenodo(1, packed | {"release.json": files["release.json"]}))
+    assert (report.verdict, codes(report.notes)) == ("verified", ["record-has-more"])
