@@ -58,8 +58,10 @@ def server(monkeypatch):
 
     running = Server()
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setenv("VERIFY_RELEASE_ZENODO_API", f"{running.url}/zenodo")
-    monkeypatch.setenv("VERIFY_RELEASE_FIGSHARE_API", f"{running.url}/figshare")
+    for name, value in (running.variables | {"NETRC": os.devnull}).items():
+        monkeypatch.setenv(name, value)
+    for name in ("GITHUB_TOKEN", "HF_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(transfer, "RETRY", transfer.RETRY.new(backoff_factor=0))
     yield running
     running.stop()

@@ -96,7 +96,9 @@ class GitHub(Host):
             return self.refusal(request, 406)
         if request.posted["operation"] != "download" or len(request.posted["objects"]) > 100:
             return self.refusal(request, 413)
-        request.json({"objects": [each | self._action(**each) for each in request.posted["objects"]]})
+        request.json(
+            {"objects": [each | self._action(**each) for each in request.posted["objects"]]}
+        )
 
     def _action(self, oid, size):
         if oid not in self.large or len(self.large[oid]) != size:
@@ -254,9 +256,13 @@ class OSF(Host):
         folder, storage = unquote(folder), f"{kind}/ab12c/files/osfstorage/"
         inside = (name.removeprefix(folder) for name in self.files if name.startswith(folder))
         paths = sorted({folder + "".join(name.partition("/")[:2]) for name in inside})
-        entries = [self._entry(request, storage, path) for path in paths[(page - 1) * size :][:size]]
+        entries = [
+            self._entry(request, storage, path) for path in paths[(page - 1) * size :][:size]
+        ]
         following = self._link(request, storage + folder, page=page + 1, **{"page[size]": size})
-        request.json({"data": entries, "links": {"next": following if paths[page * size :] else None}})
+        request.json(
+            {"data": entries, "links": {"next": following if paths[page * size :] else None}}
+        )
 
     def _entry(self, request, storage, path):
         if path.endswith("/"):

@@ -51,8 +51,9 @@ def _load(name: str) -> click.Command:
 def cli() -> None:
     """Check a Regent Chess study (arXiv:2609.22478) without its authors' code.
 
-    RELEASE is a folder, an archive, a URL, a Zenodo or Figshare DOI, or a name: `example`
-    (simulated) or `paper` (its printed numbers; its logs are not public).
+    RELEASE is a folder, an archive, a link or DOI (GitHub, Hugging Face, Zenodo, Figshare,
+    Dataverse, OSF, or any file), or a name: `example` (simulated) or `paper` (its printed numbers;
+    its logs are not public).
 
     Exit status: 0 verified, 1 failed, 2 could not start, 3 incomplete, 4 the kit itself failed.
     """

@@ -29,11 +29,15 @@ def fetch(source: str, expect: str | None, access: Access, out: Path | None) -> 
     if out is not None:
         require_vacant(out)
     try:
-        release = open_with_progress(source, access._replace(raw_out=None if expect else out), expect)
+        release = open_with_progress(
+            source, access._replace(raw_out=None if expect else out), expect
+        )
     except NoRelease as raw:
         if not raw.copied:
             raise
-        notes = [f"note: {note.file + ': ' if note.file else ''}{note.message}" for note in raw.notes]
+        notes = [
+            f"note: {note.file + ': ' if note.file else ''}{note.message}" for note in raw.notes
+        ]
         copied = f"{count(raw.copied, 'file')} in {out}, as they were. Nothing is checked."
         print_lines(map(shown, [str(raw), *notes, copied, ADAPTERS]))
         return 0

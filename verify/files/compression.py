@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -29,16 +30,19 @@ def compression_of(path: Path) -> str | None:
     return "zstd" if is_zstd else None
 
 
-def read_pieces(path: Path, limit: int, shown_as: str = "") -> Iterator[bytes]:
+def read_pieces(
+    path: Path, limit: int, shown_as: str = "", may_be_padded: bool = False
+) -> Iterator[bytes]:
+    """Some tar programs fill the last block with zeros after compressing it: `may_be_padded`."""
     name = shown_as or path.name
     try:
         suspicious: int | None = _SUSPICIOUS_RATIO * path.stat().st_size + 128 * MIB
         total = 0
-        for piece in _within(limit, path, name):
+        for piece in _within(limit, path, name, may_be_padded):
             total += len(piece)
             if suspicious is not None and total > suspicious:
                 # Measuring is far quicker than using, so a bomb is refused before it costs much.
-                for _ in _within(limit, path, name):
+                for _ in _within(limit, path, name, may_be_padded):
                     pass
                 suspicious = None
             yield piece
@@ -52,16 +56,16 @@ def over_size(name: str, limit: int) -> VerifyError:
     )
 
 
-def _within(limit: int, path: Path, name: str) -> Iterator[bytes]:
+def _within(limit: int, path: Path, name: str, may_be_padded: bool) -> Iterator[bytes]:
     total = 0
-    for piece in _decompressed(path):
+    for piece in _decompressed(path, may_be_padded):
         total += len(piece)
         if total > limit:
             raise over_size(name, limit)
         yield piece
 
 
-def _decompressed(path: Path) -> Iterator[bytes]:
+def _decompressed(path: Path, may_be_padded: bool) -> Iterator[bytes]:
     kind = compression_of(path)
     with path.open("rb") as file:
         if kind is None:
@@ -72,6 +76,11 @@ def _decompressed(path: Path) -> Iterator[bytes]:
         frames = 0
         pending = b""
         while pending := pending or file.read(_PIECE[kind]):
+            if frame is None and may_be_padded and pending[0] == 0:
+                rest = chain([pending], iter(lambda: file.read(MIB), b""))
+                if any(piece != bytes(len(piece)) for piece in rest):
+                    raise Unreadable(f"Its {kind} stream has something else after its end.")
+                return
             if frame is None:
                 frame = zstd.decompressobj() if kind == "zstd" else zlib.decompressobj(wbits=31)
                 frames += 1

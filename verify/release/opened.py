@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from verify.files.diagnosis import sha256_of
-from verify.files.folder import Folder, is_litter
-from verify.files.output import require_distinct
+from verify.files.folder import Folder
 from verify.release.design import DESIGN, Design, read_design
 from verify.release.manifest import MANIFEST
 from verify.terms.errors import VerifyError
@@ -35,11 +34,11 @@ class Release:
 
     @classmethod
     def from_folder(cls, root: Path, source: str) -> "Release":
-        root = find_root(root, source)
         folder = Folder(root)
         if DESIGN not in folder.files:
             near = folder.near_match(DESIGN)
-            reason = folder.refusal(DESIGN) or f"The file is named {near}; the name must be exact."
+            misnamed = f"The file is named {near}; the name must be exact." if near else None
+            reason = folder.refusal(DESIGN) or misnamed or "It is not there."
             raise VerifyError(f"{DESIGN} in {source} cannot be used. {reason}")
         design = read_design(folder.files[DESIGN], f"{DESIGN} in {source}")
         manifest = folder.files.get(MANIFEST)
@@ -66,6 +65,8 @@ class Release:
         return shlex.join(["verify-release", name, self.public_source, *map(str, arguments)])
 
     def guard_output(self, path: Path, *other_inputs: str) -> None:
+        from verify.files.output import require_distinct  # A plain check writes nothing.
+
         require_distinct(path, other_inputs)
         target = Path(os.path.realpath(path))
         if target.is_relative_to(self.folder.root) or target == self.archive:
@@ -73,15 +74,3 @@ class Release:
                 f"{path} is within the release, which is never written to. Write it elsewhere; "
                 "to add it to a release of your own, move it in and run `verify-release seal`."
             )
-
-
-def find_root(folder: Path, source: str) -> Path:
-    """The folder itself, or the one folder that it wraps, as an unpacked archive often does."""
-    entries = [path for path in folder.iterdir() if not is_litter(path.name)]
-    if any(path.name.lower() == DESIGN for path in entries):
-        return folder
-    inner = [path for path in entries if not path.is_symlink() and (path / DESIGN).is_file()]
-    if len(inner) == len(entries) == 1:
-        return inner[0]
-    hint = f" There is one in {inner[0].name}/, but not alone; name that folder." if inner else ""
-    raise VerifyError(f"{source} is not a release: it has no {DESIGN}.{hint}")

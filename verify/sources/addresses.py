@@ -8,7 +8,14 @@ from verify.sources.hosts import dataverse, figshare, github, huggingface, osf, 
 from verify.sources.hosts.host import Address, Pasted
 
 # Figshare comes last, since it is asked about any DOI that is left.
-PARSERS = (zenodo.parse, github.parse, huggingface.parse, dataverse.parse, osf.parse, figshare.parse)
+PARSERS = (
+    zenodo.parse,
+    github.parse,
+    huggingface.parse,
+    dataverse.parse,
+    osf.parse,
+    figshare.parse,
+)
 
 _DOI = re.compile(
     r"(?:doi:? *)?(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/)?(10\.\d{4,9}/\S+)", re.IGNORECASE
@@ -34,7 +41,9 @@ def parse_remote(source: str) -> Remote | None:
     place, _, query = link.partition("?")
     place = unquote(place).rstrip(_PUNCTUATION).rstrip("/")
     doi = _DOI.fullmatch(place)
-    pasted = Pasted(doi[1] if doi else place, dict(parse_qsl(query.rstrip(_PUNCTUATION))), bool(doi))
+    pasted = Pasted(
+        doi[1] if doi else place, dict(parse_qsl(query.rstrip(_PUNCTUATION))), bool(doi)
+    )
     address: Address | Link | None = next(filter(None, (parse(pasted) for parse in PARSERS)), None)
     if target := figshare.direct_link(pasted):
         address = Link(link, target)

@@ -87,7 +87,9 @@ def _unpack(archive: Path, tree: "_Tree") -> None:
 class _Tree:
     """Where members land. Each is counted against the limits before it is written."""
 
-    def __init__(self, root: Path, shown_as: str, access: Access, skips_links: bool = False) -> None:
+    def __init__(
+        self, root: Path, shown_as: str, access: Access, skips_links: bool = False
+    ) -> None:
         self.root, self.shown_as, self.access = root, shown_as, access
         self.skips_links = skips_links
         self.skipped: dict[str, str] = {}

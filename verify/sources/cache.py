@@ -1,4 +1,4 @@
-"""The download cache. docs/reference/sources.md gives its layout, which must stay readable.
+"""The download cache. Its layout and its keys must stay readable to later versions.
 
 A download becomes visible by one rename of `entry.json`, so a killed run leaves nothing that
 looks whole. Folders are named for their content, so a refresh never changes one under a reader.
@@ -41,8 +41,8 @@ def obtain(address: Address | Link, wish: Wish) -> Found:
     if access.offline:
         state = "is damaged in" if (home / "entry.json").exists() else "is not in"
         raise VerifyError(
-            f"{wish.source} {state} the cache ({cache_folder()}), and --offline forbids a download. "
-            "Run `verify-release fetch` on it while online."
+            f"{wish.source} {state} the cache ({cache_folder()}), and --offline forbids a "
+            "download. Run `verify-release fetch` on it while online."
         )
     home.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(home / "lock")  # The system frees it if its holder is killed.

@@ -61,7 +61,7 @@ def _with_siblings(design: Path, links: list[str], client: Client, wish: Wish) -
 
 
 class _Siblings:
-    """The files beside a link. Its query may be a token for them all, or a signature for it alone."""
+    """The files beside a link. Its query may open them all, or that one file alone."""
 
     def __init__(self, client: Client, links: list[str]) -> None:
         self.client, self.links = client, list(dict.fromkeys(links))

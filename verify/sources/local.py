@@ -8,8 +8,8 @@ from pathlib import Path
 from verify.files.folder import Folder
 from verify.release.opened import Release
 from verify.sources.archives import NotAnArchive, is_archive_name, unpack, unwrapped
-from verify.sources.layout import Found, Wish, choose, folder_note, places_among
 from verify.sources.copying import no_release_in
+from verify.sources.layout import Found, Wish, choose, folder_note, places_among
 from verify.terms.errors import VerifyError
 
 

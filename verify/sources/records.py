@@ -12,10 +12,10 @@ from verify.release.manifest import MANIFEST
 from verify.sources import layout
 from verify.sources.archives import is_archive_name, unpack, unwrapped
 from verify.sources.assembly import Expected, assemble, listed_in, safe_name
+from verify.sources.copying import NoRelease, no_release
 from verify.sources.hosts.host import Listing, require_few
 from verify.sources.layout import Found, Place, Wish, below
 from verify.sources.local import folder_at
-from verify.sources.copying import NoRelease, no_release
 from verify.sources.transfer import Client
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
@@ -103,7 +103,7 @@ class _Record:
         return {name: self._unpacked[name] for name in archives if name in self._unpacked}
 
     def _packed(self, archives: list[str]) -> dict[Place, tuple[str, str]]:
-        """Each release in them, with its archive and folder. One that is packed twice counts once."""
+        """Each release in them, with its archive and folder. One packed twice counts once."""
         packed, first_in = {}, dict[str, str]()
         for archive, folder in self._unpack(archives).items():
             for place in layout.places_among(folder.files):

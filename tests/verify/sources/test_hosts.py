@@ -126,7 +126,9 @@ def test_max_size_bounds_a_hosts_files(server, store, files, failure, kind):
 
 @pytest.mark.parametrize("kind", [GitHub, OSF])
 def test_many_files_stay_within_the_hours_calls(server, store, tmp_path, kind):
-    folder = release(tmp_path, files={f"more/{number}.jsonl.txt": str(number) for number in range(101)})
+    folder = release(
+        tmp_path, files={f"more/{number}.jsonl.txt": str(number) for number in range(101)}
+    )
     host = kind(server, store, files_of(folder))
     host.calls_left = 6
     assert verify.check(host.source).verdict == "verified"

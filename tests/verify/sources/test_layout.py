@@ -143,7 +143,11 @@ def test_raw_logs_come_from_a_tags_tree_or_a_linked_folder(server, store, cli, t
     source = GitHub(server, store, RAW).source
     cli("fetch", f"{source}/releases/latest", "--out", tmp_path / "tag")
     cli("fetch", f"{source}/tree/main/logs", "--out", tmp_path / "folder/logs")
-    assert files_of(tmp_path / "tag") == RAW == files_of(tmp_path / "folder") | {"README.md": b"# Logs"}
+    assert (
+        files_of(tmp_path / "tag")
+        == RAW
+        == files_of(tmp_path / "folder") | {"README.md": b"# Logs"}
+    )
 
 
 def test_a_records_raw_archive_is_unpacked_beside_itself(server, cli, tmp_path):

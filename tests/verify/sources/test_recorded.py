@@ -151,5 +151,9 @@ def test_osf(server, recorded, listed):
     _, files = listed("osf.io/y8t6r")
     assert list(files) == [f"many-files/text-file-{n}.txt" for n in ("02", "03", "11", "12")]
     file = files["many-files/text-file-02.txt"]
-    assert (file.size, file.checksum.algorithm, file.checksum.digest[:8]) == (1800, "sha256", "c43ae879")
+    assert (file.size, file.checksum.algorithm, file.checksum.digest[:8]) == (
+        1800,
+        "sha256",
+        "c43ae879",
+    )
     assert file.url.endswith("/download/5d4ef2744e90e100146f7e5d/")

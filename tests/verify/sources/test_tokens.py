@@ -146,7 +146,9 @@ def test_a_suggested_command_works_from_the_cache_or_asks_for_the_token(private,
         ("machine 127.0.0.1 login me password mine\ndefault login any", basic("me:mine")),
     ],
 )
-def test_only_the_hosts_own_netrc_login_is_sent(server, files, tmp_path, monkeypatch, entries, sent):
+def test_only_the_hosts_own_netrc_login_is_sent(
+    server, files, tmp_path, monkeypatch, entries, sent
+):
     monkeypatch.setenv("NETRC", str(saved(tmp_path / "netrc", entries)))
     server.always["/moved"] = answer(302, Location=server.put("/r.zip", archive_of(files, "zip")))
     verify.open_release(f"{server.url}/moved")

@@ -17,6 +17,7 @@ from verify.inquire.tables.study import Study
 from verify.release.claims.ledger import read_ledger
 from verify.release.design import COORDINATES
 from verify.release.opened import Release
+from verify.sources.tokens import without_tokens
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
 from verify.terms.version import VERSION
@@ -100,13 +101,14 @@ class Comparison:
 def open_side(name: str, open_release: Callable[[str], Release]) -> Side:
     source, _, condition = name.rpartition(":")
     if not source or "/" in condition:
-        raise VerifyError(f"{name!r} is not of the form RELEASE:CONDITION, as paper:A is.")
+        given = without_tokens(name)
+        raise VerifyError(f"{given!r} is not of the form RELEASE:CONDITION, as paper:A is.")
     release = open_release(source)
     if condition not in release.design.conditions:
         hint = nearest(condition, release.design.conditions)
-        raise VerifyError(f"{source} has no condition {condition!r}. {hint}")
+        raise VerifyError(f"{release.source} has no condition {condition!r}. {hint}")
     study = Study(examine(release, [condition], jobs=None), read_ledger(release).claims)
-    return Side(name, study, condition)
+    return Side(f"{release.source}:{condition}", study, condition)
 
 
 def compare_sides(x: Side, y: Side) -> Comparison:

@@ -18,7 +18,7 @@ _PAGE = (
 
 
 def parse(pasted: host.Pasted) -> host.Address | None:
-    if pasted.match(r"10\.7910/.+"):
+    if pasted.is_doi and pasted.place.startswith("10.7910/"):
         return _version(_HARVARD, f"doi:{pasted.place.upper()}", "")
     if not (page := pasted.match(_PAGE)):
         return None
@@ -79,8 +79,14 @@ def _files(api: str, version: Any) -> list[Wanted]:
 def _file(api: str, entry: Any) -> Wanted:
     file = entry["dataFile"]
     url, name, size = f"{api}/access/datafile/{int(file['id'])}", entry["label"], file["filesize"]
-    if "originalFileName" in file:  # An upload turned it into a .tab. The checksum is the original's.
-        url, name, size = f"{url}?format=original", file["originalFileName"], file["originalFileSize"]
+    if (
+        "originalFileName" in file
+    ):  # An upload turned it into a .tab. The checksum is the original's.
+        url, name, size = (
+            f"{url}?format=original",
+            file["originalFileName"],
+            file["originalFileSize"],
+        )
     listed = file.get("checksum") or {}
     return Wanted(
         url,

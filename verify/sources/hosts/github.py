@@ -92,7 +92,9 @@ def _tree(client: Client, name: str, path: str) -> host.Listing:
         client.require_room(sum(pointer.size for pointer in pointers), "the files in Git LFS")
         # The first costs a call a file, which only a token allows. The second needs no token.
         find = _by_contents if client.session.service.token else _by_batch
-        stored = {file.name: client.download(file).path for file in find(client, name, commit, pointers)}
+        stored = {
+            file.name: client.download(file).path for file in find(client, name, commit, pointers)
+        }
         return {each: files[each] for each in names} | stored
 
     unpinned = host.unless_pinned(revision, commit, f"{_SITE}/{name}", folder)
@@ -117,7 +119,9 @@ def _pointer(name: str, path: Path) -> _Pointer | None:
     return _Pointer(name, pointer[1].decode(), int(pointer[2])) if pointer else None
 
 
-def _by_contents(client: Client, name: str, commit: str, pointers: list[_Pointer]) -> Iterator[Wanted]:
+def _by_contents(
+    client: Client, name: str, commit: str, pointers: list[_Pointer]
+) -> Iterator[Wanted]:
     for pointer in pointers:
         entry = client.json(f"{_repository(name)}/contents/{quote(pointer.name)}?ref={commit}")
         yield pointer.at(entry["download_url"])
@@ -151,7 +155,9 @@ def _advice(response: requests.Response) -> str:
             reset += f", which is {datetime.fromtimestamp(int(reset), UTC):%Y-%m-%d %H:%M} UTC"
         whose = f"of {TOKEN}" if host.token_in(TOKEN) else f"without a token in {TOKEN}"
         # To ask again before the reset is forbidden, so this is not left to the retries.
-        raise Refused(response, f" The hour's calls {whose} are used up. Its x-ratelimit-reset is {reset}.")
+        raise Refused(
+            response, f" The hour's calls {whose} are used up. Its x-ratelimit-reset is {reset}."
+        )
     if status == 422:
         return " It has no such branch, tag or commit."
     return host.token_advice(TOKEN) if status in (401, 403, 404) else ""

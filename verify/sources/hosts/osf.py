@@ -15,7 +15,7 @@ _SPELLINGS = (
     r"10\.17605/osf\.io/(?P<id>[a-z0-9]+)",
     host.SITE + r"osf\.io/(?P<id>[a-z0-9]+)(?:/overview|/files(?:/osfstorage)?)?",
 )
-_UNPINNED = "OSF keeps no versions of a project, so its files were taken as they stood. Cite the fingerprint."
+_UNPINNED = "OSF keeps no versions of a project, so it can still change. Cite the fingerprint."
 
 
 def parse(pasted: host.Pasted) -> host.Address | None:
