@@ -121,11 +121,13 @@ RESERVATION_CODES: dict[ReservationCode, str] = {
 }
 
 NOTE_CODES: dict[NoteCode, str] = {
-    "file-ignored": "An unlisted file that an operating system or Git leaves behind, or a "
-    "`.partial` file or folder that a stopped run left.",
+    "file-ignored": "An unlisted README, licence, PDF or the like; what an operating system or "
+    "Git leaves behind; or a `.partial` file or folder that a stopped run left.",
     "signature-unchecked": "SHA256SUMS carries a PGP signature, which the kit does not check.",
-    "version-unnamed": "The DOI names no version, so the newest was taken. The note gives its DOI.",
-    "record-has-more": "A Zenodo or Figshare record has files beside the release's archive.",
+    "version-unnamed": "The source names no commit or version. The note says which was taken.",
+    "record-has-more": "The source has other files beside the release, which are not checked.",
+    "release-in-folder": "The release is one folder of the source. No other file is checked.",
+    "fragment-ignored": "The #fragment of a link fits no folder, so its one release was taken.",
     "not-served": "The server of a release.json answered 404 for a file that SHA256SUMS lists.",
     "log-unnamed": "A listed file looks like a log, but no condition names it. It was hashed and "
     "not replayed.",

@@ -68,6 +68,8 @@ NoteCode = Literal[
     "signature-unchecked",
     "version-unnamed",
     "record-has-more",
+    "release-in-folder",
+    "fragment-ignored",
     "not-served",
     "log-unnamed",
     "claims-misnamed",

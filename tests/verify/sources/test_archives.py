@@ -142,7 +142,7 @@ def test_zeros_after_a_compressed_tar_are_read_and_other_bytes_are_not(tmp_path,
         assert cli("check", saved(tmp_path / "r", packed + bytes(zeros))).code == 0
     for junk in (b"x", bytes(100_000) + b"x", bytes(9) + packed):
         assert "after its end" in refusal(cli, saved(tmp_path / "r", packed + junk))
-    assert "damaged" in refusal(cli, saved(tmp_path / "r", packed[:-40] + bytes(10240)))
+    assert "stream is" in refusal(cli, saved(tmp_path / "r", packed[:-40] + bytes(10240)))
 
 
 @pytest.mark.parametrize("suffix", COMPRESS)

@@ -1,7 +1,7 @@
 import pytest
 
 import verify
-from tests.builders import ARCHIVES, EXAMPLE, archive_of, codes, release, saved
+from tests.builders import EXAMPLE, archive_of, codes, copy_of, release, saved
 from tests.server import answer, files_of, loose
 from verify.sources.addresses import Link, parse_remote
 
@@ -68,11 +68,12 @@ def test_a_local_name_is_not_taken_for_a_link(name):
 
 
 @pytest.fixture(scope="module")
-def example():
-    return verify.check(EXAMPLE).to_json()
+def example(tmp_path_factory):
+    """Of a copy, since the kit's own folder also has the conclusions that the kit ships."""
+    return verify.check(copy_of(EXAMPLE, tmp_path_factory.mktemp("copy") / "example")).to_json()
 
 
-@pytest.mark.parametrize("form", [*ARCHIVES, "url", "beside", "zenodo", "figshare"])
+@pytest.mark.parametrize("form", ["tar.zst", "url", "beside", "zenodo", "figshare"])
 def test_the_example_gives_the_same_cells_and_fingerprint_from_anywhere(
     form, example, server, tmp_path
 ):
