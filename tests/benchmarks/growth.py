@@ -6,6 +6,7 @@ python -m tests.benchmarks.growth
 import random
 import tempfile
 from functools import partial
+from math import isqrt
 from pathlib import Path
 from time import process_time
 from timeit import repeat
@@ -41,6 +42,11 @@ def every_third(name, lines):
     return [n if n % 3 else f"{name}{n}" for n in range(lines)]
 
 
+def ever_longer_runs(name, lines):
+    """The worst case: each common run has another length, and so takes a search of its own."""
+    return [f"{name}{n}" if isqrt(n) ** 2 == n else n for n in range(lines)]
+
+
 def two_lines(name, lines):
     return random.Random(name).choices("xy", k=lines)
 
@@ -66,6 +72,7 @@ JOBS = {
     "lines of two rules documents that share only blank lines": (partial(rules, paragraphs), 500),
     "the same, with every third line changed": (partial(rules, every_third), 500),
     "the same, made of two lines at random": (partial(rules, two_lines), 500),
+    "the same, with ever longer common runs": (partial(rules, ever_longer_runs), 500),
     "probes on a ply": (probes, 25),
     "games under a median's `--trace`": (traced_median, 500),
 }

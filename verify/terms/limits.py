@@ -22,7 +22,7 @@ class Limits:
     invalid_lines: int = 1_000  # in one log, after which the rest is not read
     nesting: int = 100  # of JSON that the kit compares or shows
     simulated_games: int = 1_000_000
-    rules_lines: int = 5_000  # for `rules_hunks`, since a diff is quadratic
+    rules_lines: int = 5_000  # for `rules_hunks`
 
 
 LIMITS = Limits()
