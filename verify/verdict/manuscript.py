@@ -7,13 +7,15 @@ from typing import Any
 
 from verify.release.claims.claim import Claim
 from verify.release.claims.printed import NotANumber, Printed, parse_printed
-from verify.release.manuscript.numbers import Mention, find_numbers
-from verify.release.manuscript.text import Manuscript
+from verify.release.manuscript.document import Manuscript
+from verify.release.manuscript.numbers import Mention, decimal_commas, find_numbers
+from verify.release.precision import as_printed
 from verify.terms.findings import Finding, Stage
 from verify.terms.phrases import clip
 from verify.verdict.cells.cell import Cell
 
 Digits = tuple[float, float]  # a value, and its last printed place
+Mentions = list[tuple[Manuscript, Mention]]
 
 _CONTEXT = 50
 
@@ -21,59 +23,99 @@ _CONTEXT = 50
 @dataclass(frozen=True)
 class InManuscript(Stage):
     counts: Mapping[str, Any]  # its files, and how many numbers were compared
+    blank_cells: Mapping[str, bool]  # by name: whether the text has the recomputed number
 
 
 def find_in_manuscript(cells: Sequence[Cell], manuscripts: Sequence[Manuscript]) -> InManuscript:
-    claims = [cell.claim for cell in cells]
-    mentions = [(each, found) for each in manuscripts for found in find_numbers(each.text)]
-    in_text = {_digits(reading) for _, found in mentions for reading in found.readings}
-    numeric = [(claim, number) for claim in claims if (number := _number_of(claim))]
-    absent = [_absent(c, n, in_text) for c, n in numeric if _digits(n) not in in_text]
+    commas = decimal_commas(cell.printed for cell in cells)
+    mentions = [(each, found) for each in manuscripts for found in find_numbers(each, commas)]
+    in_text = _all_digits([each for each in mentions if not each[1].has_unreadable_sign])
+    signless = _all_digits([each for each in mentions if each[1].has_unreadable_sign])
+    unread = tuple(dict.fromkeys(part for each in manuscripts for part in each.unread))
 
-    claimed = {_digits(number, sign) for _, number in numeric for sign in (1, -1)}
-    results: dict[Digits, list[tuple[Manuscript, Mention]]] = {}
-    for manuscript, found in mentions:
-        if found.is_result:
-            results.setdefault(_digits(found.readings[0]), []).append((manuscript, found))
-    unclaimed = [
-        _unclaimed(*places[0], len(places))
-        for places in results.values()
-        if claimed.isdisjoint(map(_digits, places[0][1].readings))
+    numeric = [(cell, number) for cell in cells if (number := _printed_number(cell.claim))]
+    absent = [
+        (cell, _absent(cell.claim, number, in_text, signless, is_whole=not unread))
+        for cell, number in numeric
+        if _digits(number) not in in_text
     ]
+    blank = {cell.cell: _digits(number) for cell in cells if (number := _blank_number(cell))}
+
+    covered = {_digits(number, sign) for _, number in numeric for sign in (1, -1)}
+    covered.update(blank.values())
+    results = _distinct_results(mentions)
+    unclaimed = [_unclaimed(same) for same in results if covered.isdisjoint(_all_digits(same[:1]))]
+
+    blank_cells = {name: digits in in_text for name, digits in blank.items()}
     counts = {
         "files": [each.file for each in manuscripts],
         "cells": len(numeric),
         "cells_found": len(numeric) - len(absent),
+        "blank_cells": len(blank_cells),
+        "blank_cells_found": sum(blank_cells.values()),
         "numbers": len(results),
         "numbers_unclaimed": len(unclaimed),
     }
-    return InManuscript(counts, notes=(*absent, *unclaimed))
+    compared = (note for cell, note in absent if cell.agrees or cell.verdict == "mismatch")
+    return InManuscript(
+        counts,
+        blank_cells,
+        reservations=(*unread, *compared),
+        notes=(*(note for _, note in absent), *unclaimed),
+    )
 
 
 def _digits(number: Printed, sign: int = 1) -> Digits:
     return sign * number.value, number.last_place
 
 
-def _number_of(claim: Claim) -> Printed | None:
+def _all_digits(mentions: Mentions) -> set[Digits]:
+    return {_digits(reading) for _, found in mentions for reading in found.readings}
+
+
+def _printed_number(claim: Claim) -> Printed | None:
     if claim.quantity is None and claim.problem is None:  # `stated`
         with suppress(NotANumber):
             return parse_printed(claim.row.printed, is_count=True)
     return claim.number
 
 
-def _absent(claim: Claim, number: Printed, in_text: set[Digits]) -> Finding:
-    sentences = [f"{claim.row.printed} is not in the manuscript."]
-    if _digits(number, -1) in in_text:
+def _blank_number(cell: Cell) -> Printed | None:
+    """What `tables` would print in it."""
+    if not cell.printed and isinstance(cell.computed, int | float):
+        with suppress(NotANumber):
+            return parse_printed(as_printed(cell.quantity, cell.computed), is_count=True)
+    return None
+
+
+def _absent(
+    claim: Claim, number: Printed, in_text: set[Digits], signless: set[Digits], is_whole: bool
+) -> Finding:
+    scope = "the manuscript" if is_whole else "what could be read of the manuscript"
+    sentences = [f"{claim.row.printed} is not in {scope}."]
+    if (abs(number.value), number.last_place) in signless:
+        sentences.append("Its digits are, after a glyph with no text: the sign cannot be read.")
+    elif _digits(number, -1) in in_text:
         sentences.append("Its digits are, with another sign or none.")
     if claim.row.note:
         sentences.append(f"The row's note: {clip(claim.row.note, 200)}")
     return claim.finding("claim-not-in-manuscript", " ".join(sentences))
 
 
-def _unclaimed(manuscript: Manuscript, found: Mention, times: int) -> Finding:
+def _distinct_results(mentions: Mentions) -> list[Mentions]:
+    results: dict[Digits, Mentions] = {}
+    for manuscript, found in mentions:
+        if found.is_result:
+            results.setdefault(_digits(found.readings[0]), []).append((manuscript, found))
+    return list(results.values())
+
+
+def _unclaimed(same: Mentions) -> Finding:
+    manuscript, found = same[0]
     around = manuscript.text[max(0, found.start - _CONTEXT) : found.end + _CONTEXT]
-    page = manuscript.page_at(found.start)
-    remarks = ([f"page {page}"] if page else []) + ([f"{times} times"] if times > 1 else [])
+    place = manuscript.place_at(found.start)
+    remarks = [f"page {place.page}"] if place.page else []
+    remarks += [f"{len(same)} times"] if len(same) > 1 else []
     remark = f" ({', '.join(remarks)})" if remarks else ""
-    message = f"{found.text}{remark}: “…{' '.join(around.split())}…”"
-    return Finding("number-not-claimed", message, manuscript.file, manuscript.line_at(found.start))
+    message = f"{' '.join(found.text.split())}{remark}: “…{' '.join(around.split())}…”"
+    return Finding("number-not-claimed", message, place.file, place.line)

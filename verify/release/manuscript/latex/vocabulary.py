@@ -1,0 +1,102 @@
+"""What common commands print. Any other prints its arguments, but for options and lengths."""
+
+from typing import TypeVar
+
+from verify.release.manuscript.document import GAP, THIN
+
+T = TypeVar("T")
+
+
+def _commands(meanings: dict[str, T]) -> dict[str, T]:
+    return {f"\\{name}": meaning for names, meaning in meanings.items() for name in names.split()}
+
+
+def _set(names: str) -> frozenset[str]:
+    return frozenset(f"\\{name}" for name in names.split())
+
+
+SYMBOLS = {"~": " ", "\\ ": " "} | _commands({
+    "% percent textpercent": "%",
+    "times texttimes": "×",
+    "cdot": "·",
+    "pm mp textpm": "±",
+    "textminus": "−",
+    "textendash": "–",
+    "textemdash": "—",
+    "S": "§",
+    "le leq leqslant": "≤",
+    "ge geq geqslant": "≥",
+    "textless": "<",
+    "textgreater": ">",
+    "approx sim simeq": "≈",
+    "to rightarrow": "→",
+    "ldots dots": "…",
+    ", thinspace": THIN,
+    "quad qquad hfill newline": GAP,
+    "! / - @ relax protect xspace allowbreak nobreak unskip ignorespaces left right "
+    "bf it rm sf tt em bfseries itshape mdseries upshape rmfamily sffamily ttfamily normalfont "
+    "boldmath tiny scriptsize footnotesize small normalsize large displaystyle textstyle "
+    "scriptstyle mathbf mathrm mathit mathsf mathtt mathnormal boldsymbol bm mathord mathbin "
+    "underline uline": "",
+})  # fmt: skip
+
+TEXT_BOXES = _set("text mbox hbox emph textrm textbf textit textsf texttt textsc textup textnormal")
+
+# Arguments that print nothing. s: a star; o: [optional]; p: (optional); m: {required}.
+# What follows them is read as usual, but `k` marks one that is kept before others that are not.
+UNPRINTED = _commands({
+    "phantom hphantom vphantom label ref eqref pageref autoref cref Cref nameref vref nocite index "
+    "hspace vspace cline hhline noalign linespread setstretch url href hypertarget hyperlink "
+    "bibliography bibliographystyle graphicspath pagestyle thispagestyle hypersetup tikzset "
+    "pgfplotsset lstset geometry newgeometry message typeout wlog stepcounter refstepcounter "
+    "enlargethispage addvspace needspace adjustbox value arabic the number orcid orcidlink "
+    "ding newlength newcounter special directlua pdfinfo Description": "sm",
+    "cite citep citet citealp citealt citeauthor citeyear parencite textcite autocite footcite "
+    "includegraphics includesvg color textcolor colorbox pagecolor cellcolor arrayrulecolor "
+    "rotatebox captionsetup setlist todo bibitem documentclass tikz": "soom",
+    "rowcolor columncolor": "omoo",
+    "rowcolors": "sommm",
+    "scalebox": "mo",
+    "raisebox": "moo",
+    "parbox": "ooom",
+    "multirow": "omomo",
+    "cmidrule cdashline": "opm",
+    "toprule midrule bottomrule addlinespace caption section subsection subsubsection paragraph "
+    "makebox framebox makecell thead shortstack footnotemark linebreak pagebreak nopagebreak "
+    "hyperref smash": "soo",
+    "rule resizebox setlength addtolength settowidth setcounter addtocounter fontsize fcolorbox "
+    "colorlet pgfmathsetmacro PackageWarning PackageInfo crefrange": "somm",
+    "definecolor specialrule addcontentsline @setfontsize": "ommm",
+    "@startsection": "mmmmmm",
+    "texorpdfstring": "km",
+})  # fmt: skip
+
+# What these print is computed, or comes from a file that is not LaTeX.
+COMPUTED = _set(
+    "fpeval inteval pgfmathprintnumber pgfplotstabletypeset csvautotabular csvautobooktabular "
+    "csvreader DTLdisplaydb includepdf Sexpr"
+)
+
+# A number before one of these is a factor, and a number after one is its new value.
+LENGTHS = _set(
+    "textwidth linewidth columnwidth textheight paperwidth paperheight hsize vsize baselineskip "
+    "parindent parskip tabcolsep arraycolsep arrayrulewidth columnsep itemsep topsep fboxsep "
+    "fboxrule unitlength abovedisplayskip belowdisplayskip abovecaptionskip belowcaptionskip "
+    "textfloatsep extrarowheight emergencystretch height width depth"
+)
+TAKE_LENGTH = _set(
+    "vskip hskip kern mkern mskip raise lower hrule vrule penalty looseness tolerance hbadness "
+    "clubpenalty widowpenalty hyphenpenalty interlinepenalty spacefactor char"
+)
+
+# As above; `c` is a table's columns.
+ENVIRONMENTS = {
+    **dict.fromkeys(("tabular", "array", "longtable", "supertabular", "NiceTabular"), "oc"),
+    **dict.fromkeys(("tabular*", "tabularx", "tabulary", "xltabular"), "moc"),
+    **dict.fromkeys(("minipage", "subfigure", "subtable", "adjustbox", "tblr"), "ooom"),
+    **dict.fromkeys(("multicols", "spacing", "alignat", "alignat*", "turn"), "m"),
+    **dict.fromkeys(("wrapfigure", "wraptable"), "omom"),
+    **dict.fromkeys(("table", "table*", "figure", "figure*", "enumerate", "algorithmic"), "o"),
+}
+FORMULAS = ("math", "displaymath", "equation", "align", "alignat", "gather", "multline", "eqnarray")
+PICTURES = ("tikzpicture", "pgfpicture", "picture", "thebibliography")
