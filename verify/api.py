@@ -58,9 +58,9 @@ def check_with_causes(
     """Not public: the command line shares it. A clean check loads nothing that it does not need."""
     manuscripts = []
     if manuscript_files:
-        from verify.release.manuscript.text import read_manuscript
+        from verify.release.manuscript.opening import read_manuscripts
 
-        manuscripts = [read_manuscript(file) for file in manuscript_files]
+        manuscripts = read_manuscripts(manuscript_files)
     report = run.check(release, ledger, manuscripts, request)
     if report.verdict == "verified":
         return report

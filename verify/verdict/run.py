@@ -28,7 +28,7 @@ from verify.verdict.reservations.stage import find_reservations
 from verify.verdict.study import compare_designs
 
 if TYPE_CHECKING:
-    from verify.release.manuscript.text import Manuscript
+    from verify.release.manuscript.document import Manuscript
     from verify.verdict.manuscript import InManuscript
 
 

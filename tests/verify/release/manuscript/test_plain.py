@@ -2,8 +2,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import verify
-from tests.builders import HEADER, release, saved
-from tests.reference import SHARED, needs_reference
+from tests.builders import release, saved
 
 CLAIMS = (
     'delta,r1,A,,delta,−0.0242\nevents,r1,A,,events,"6,611"\nrate,format,A,,truncated_rate,24.3%\n'
@@ -71,18 +70,6 @@ def test_an_unusable_manuscript_is_named_with_its_cause(tmp_path, cli, content, 
     assert (ran.code, ran.out) == (2, "")
     assert "m.pdf" in ran.err
     assert cause in ran.err
-
-
-@needs_reference
-def test_the_papers_ledger_is_in_the_papers_text(tmp_path):
-    def listed(*claims):
-        report = verify.check("paper", claims=["paper", *claims], manuscript=SHARED / "paper.txt")
-        return [note.cell or note.message.partition(":")[0] for note in report.notes]
-
-    assert listed() == ["replication/shrinkage/min", "0.02 (2 times)", "43%", "1.0"]
-    changed = saved(tmp_path / "c.csv", f"{HEADER}table1/A/r1,r1,A,,delta,+0.0243\n")
-    assert {"table1/A/r1"} < set(listed(changed))
-    assert any(each.startswith("+0.0242") for each in listed(changed))
 
 
 @pytest.mark.parametrize(

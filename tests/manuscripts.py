@@ -1,0 +1,73 @@
+"""Small manuscripts, and what the kit finds in them. No test needs TeX."""
+
+import zlib
+
+from tests.builders import saved
+from verify.release.claims.claim import parse_claim
+from verify.release.claims.table import COLUMNS, Row
+from verify.release.manuscript.opening import read_manuscripts
+from verify.verdict.cells.cell import Cell
+from verify.verdict.manuscript import find_in_manuscript
+
+
+def latex(body, preamble=""):
+    return (
+        f"\\documentclass{{article}}\n{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+    )
+
+
+def searched(files, numbers=""):
+    """The stage's result for these numbers, each a `stated` cell named after itself."""
+    blank = {**dict.fromkeys(COLUMNS, ""), "file": "claims.csv", "line": 2, "recipe": "stated"}
+    rows = [Row(**blank | {"cell": each, "printed": each}) for each in numbers.split()]
+    cells = [Cell(parse_claim(row, {}, None), "stated") for row in rows]
+    return find_in_manuscript(cells, read_manuscripts([str(file) for file in files]))
+
+
+def faults(file, printed, absent=""):
+    """Empty if the file prints these numbers, not those, and no other decimal or percentage."""
+    stage = searched([file], printed)
+    wrongly_found = set(absent.split()) - {note.cell for note in searched([file], absent).notes}
+    return [each.message for each in (*stage.notes, *stage.reservations)] + sorted(wrongly_found)
+
+
+def text(words, x=100, y=700, size=10):
+    """In Courier, whose glyphs are 0.6 of the size wide. A number moves on, in thousandths."""
+    parts = [words] if isinstance(words, str) else words
+    shown = " ".join(f"({each})" if isinstance(each, str) else str(-each) for each in parts)
+    return f"BT /F {size} Tf {x} {y} Td [{shown}] TJ ET\n"
+
+
+def stream(content, keys=""):
+    data = zlib.compress(content.encode("cp1252")) if isinstance(content, str) else content
+    head = f"<< {keys} /Length {len(data)} /Filter /FlateDecode >>\nstream\n"
+    return head.encode() + data + b"\nendstream"
+
+
+def pdf(path, *pages, objects=(), trailer=""):
+    """A page may draw /Image, and /X0, /X1, … of `objects`. The character \\1 has no text."""
+    numbers = range(5 + len(objects), 5 + len(objects) + 2 * len(pages), 2)
+    named = " ".join(f"/X{n} {5 + n} 0 R" for n in range(len(objects)))
+    parts = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Count {len(pages)} /Kids [{' '.join(f'{n} 0 R' for n in numbers)}] "
+        f"/MediaBox [0 0 600 800] /Resources << /Font << /F 3 0 R >> "
+        f"/XObject << /Image 4 0 R {named} >> >> >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>",
+        stream(
+            "x", "/Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8"
+        ),
+        *objects,
+    ]
+    for number, page in zip(numbers, pages, strict=True):
+        parts += f"<< /Type /Page /Parent 2 0 R /Contents {number + 1} 0 R >>", stream(page)
+    data, table = bytearray(b"%PDF-1.4\n"), "0000000000 65535 f \n"
+    for number, part in enumerate(parts, 1):
+        table += f"{len(data):010} 00000 n \n"
+        data += b"%d 0 obj\n%s\nendobj\n" % (
+            number,
+            part.encode() if isinstance(part, str) else part,
+        )
+    size = len(parts) + 1
+    ending = f"trailer\n<< /Size {size} /Root 1 0 R {trailer} >>\nstartxref\n{len(data)}\n%%EOF\n"
+    return saved(path, bytes(data) + f"xref\n0 {size}\n{table}{ending}".encode())

@@ -1,0 +1,174 @@
+"""Each case is its source, the numbers that it prints, and some that it does not."""
+
+# ruff: noqa: E501
+import pytest
+
+from tests.builders import saved
+from tests.manuscripts import faults, latex, searched
+from verify import VerifyError
+
+# fmt: off
+MARKUP = [
+    (r"$-$0.11, \(-\)0.12, \(-0.13\), $- 0.14$, \textbf{$-$0.15}, $-$\textbf{0.16}", "-0.11 -0.12 -0.13 -0.14 -0.15 -0.16", "0.11 0.12 0.13 0.14 0.15 0.16"),
+    (r"is --0.21, \textminus0.22, \textminus{}0.23, $\mathbf{-0.24}$, ${-}0.25$, -0.26", "-0.21 -0.22 -0.23 -0.24 -0.25 -0.26", "0.21 0.22 0.23 0.24 0.25 0.26"),
+    (r"a gain---0.31---and \textemdash0.32, or --- 0.33", "0.31 0.32 0.33", "-0.31 -0.32 -0.33"),
+    (r"0.12--0.34, $0.41$--$0.42$, 4.5\%--4.6\%, 0.51\,--\,0.52, $0.61-0.62$", "0.12 0.34 0.41 0.42 4.5% 4.6% 0.51 0.52 0.61 0.62", "-0.34 -0.42 -4.6% -0.52 -0.62"),
+    (r"$-0.41\pm0.05$, 24.3\,$\pm$\,1.2\%, $0.31_{\pm 0.02}$, $0.71^{+0.03}_{-0.04}$", "-0.41 0.05 24.3% 1.2% 0.31 0.02 0.71 +0.03 -0.04", "-0.05 -0.02"),
+    (r"$[-0.03,-0.01]$, $[0.11,0.12]$, $0.2\to-0.3$, $0.4\leq0.5$, $[120, 345]$", "-0.03 -0.01 0.11 0.12 0.2 -0.3 0.4 0.5 120 345", "0.01 0.3 120,345"),
+    (r"6{,}611 and $12{,}345$ and 23\,456 and 0.024\,187 and 48 716", "6,611 12,345 23,456 0.024187 48 716", "611 345 456 0.024 48,716"),
+    (r"$1.1\times10^{-14}$, $2.5 \cdot 10^{-3}$, $10^{-6}$, 3.2\texttimes10\textsuperscript{4}", "1.1e-14 2.5e-3 1e-6 3.2e4", "1.1 2.5 3.2 14"),
+    (r"24.3\textsuperscript{7}, 0.51$^{8}$, $0.52^{**}$, 120\footnote{35 were cut.}, 10$^2$", "24.3 0.51 0.52 120 35 10", "24.37 7 8 12,035 102"),
+    (r"\phantom{-}0.11 \hphantom{$-$}0.12 $\phantom{-}0.13$ $-$\phantom{1}8.6 0.5\phantom{0}", "0.11 0.12 0.13 -8.6 0.5", "-0.11 -0.12 -0.13 -18.6 0.50"),
+    (r"\definecolor{a}{rgb}{0.1,0.2,0.3}\textcolor{red!60}{$-0.41$} {\color[gray]{0.85}0.42} \colorbox{blue!15}{0.43}", "-0.41 0.42 0.43", "60 15 0.85"),
+    (r"\vspace{-1.5em}\hspace*{0.3cm}0.51\vskip 2.5pt plus 1.5pt\kern-0.7em 0.52\\[-0.4ex]\parindent=1.2em 0.53", "0.51 0.52 0.53", "-0.51 -0.52 1.5"),
+    (r"\setlength{\tabcolsep}{4.5pt}\renewcommand{\arraystretch}{1.15}\scalebox{0.9}{0.61}\resizebox{0.95\linewidth}{!}{0.62}\raisebox{-0.5ex}{0.63}", "0.61 0.62 0.63", "0.9 1.15"),
+    (r"\begin{minipage}[t]{0.48\textwidth}0.71\end{minipage}\parbox{2.5cm}{0.72} \fontsize{9.5}{11.5}\selectfont 24.3 in all", "0.71 0.72 24.3", "0.48 9.5"),
+    (r"\label{tab:1.5}\ref{tab:1.5} \cite[p.~4.5]{a2.5} \url{http://x.org/a%20b/3.5} 0.81 \verb|50%| 0.82", "0.81 50% 0.82", "1.5 4.5"),
+    (r"$\frac{12}{34}$ and 45\% % was 46.5\%" "\n" r"0.02%" "\n" r"42 \\% 0.7" "\n", "12 34 45% 0.0242", "1234 46.5% 0.7"),
+    (r"\begin{tabular}{p{2.5cm}*{2}{>{$}r<{$}}@{\hspace{0.5em}}l}\toprule\rowcolor{gray!20}\multirow{3}{*}{A} & 0.11 & -0.12 & -- \\ \cmidrule(lr){2-3} 0.13 & \multicolumn{2}{p{1.5cm}}{17} & \cellcolor[gray]{0.9}0.14\\\cline{1-4} $-$ & 0.15\end{tabular}", "0.11 -0.12 0.13 17 0.14 0.15", "2 3 4 20 -0.13 -0.15"),
+    (r"\begin{tabular}{lr@{.}l} A & $-$0&0242 \end{tabular}", "-0.0242", "242"),
+    (r"\begin{tikzpicture}[scale=0.8]\draw (0.1,0.2) -- (1.5,2.5) node[pos=0.5] {0.91}; \node at (0.3,0.4) {$-0.92$};\end{tikzpicture}", "0.91 -0.92", "0.8 1.5"),
+    (r"\begin{equation} x = - 0.11 \end{equation} $$-0.12$$ \[ -0.13 \] a - 0.14", "-0.11 -0.12 -0.13 0.14", "-0.14"),
+]
+MACROS = [
+    (r"\newcommand{\x}{0.11}\x\ \renewcommand{\x}{0.12}\x\ \renewcommand{\x}{0.13}", "0.11 0.12", "0.13"),
+    (r"\newcommand\x{0.21}\providecommand\x{0.22}{\renewcommand\x{0.23}}\x", "0.21", "0.22 0.23"),
+    (r"\def\x{0.24}{\gdef\x{0.25}\global\let\y\x}\x\ \y", "0.25", "0.24"),
+    (r"\newcommand{\loss}[1]{$-#1$}\newcommand{\pc}[2][3]{#1.#2\%}\loss{0.31} \pc{4} \pc[5]{6}", "-0.31 3.4% 5.6%", "0.31"),
+    (r"\newcommand{\drop}[1]{}\newcommand{\pick}[2]{#2}\drop{0.41}\pick{0.42}{0.43}", "0.43", "0.41 0.42"),
+    (r"\newcommand{\x}{0.51}\newcommand{\y}{\ensuremath{-\x}}\let\z\x\edef\w{\x7}\renewcommand{\x}{0.52}\y, \z, \w", "-0.52 0.51 0.517", "-0.51"),
+    (r"\def\pair(#1,#2){#1 and $-#2$}\pair(0.61,0.62)", "0.61 -0.62", "0.62"),
+    (r"\NewDocumentCommand{\x}{s o m}{\IfBooleanT{#1}{$-$}#3\IfNoValueF{#2}{ (#2)}}\x*{0.71}, \x[0.72]{0.73}", "-0.71 0.72 0.73", "0.71 -0.73"),
+    (r"\newenvironment{lost}[1]{$-#1$ }{ 0.82}\begin{lost}{0.81}a\end{lost}", "-0.81 0.82", "0.81"),
+    (r"\newcommand{\be}{\begin{equation}}\newcommand{\ee}{\end{equation}}\be - 0.83 \ee", "-0.83", "0.83"),
+    (r"\expandafter\def\csname r/1\endcsname{0.91}\makeatletter\@namedef{r/2}{0.92}\def\a@b{0.93}\makeatother\csname r/1\endcsname", "0.91", "0.92 0.93"),
+    (r"\let\old\textbf\renewcommand{\textbf}[1]{\old{$-$#1}}\textbf{0.94}", "-0.94", "0.94"),
+    (r"\newif\ifdraft\ifdraft 0.11 \iftrue 0.12\fi \else 0.13\fi\ \drafttrue\ifdraft 0.14\else 0.15\fi\ \iffalse 0.16\fi", "0.13 0.14", "0.11 0.12 0.15 0.16"),
+    (r"\def\n{2}\ifnum\n>1 0.21\else 0.22\fi\ \ifdefined\no 0.23\else 0.24\fi\ \ifx\no\undefined 0.25\fi\ \if0 0.26\fi", "0.21 0.24 0.25", "0.22 0.23 0.26"),
+    (r"\newtoggle{long}\iftoggle{long}{0.31}{0.32} \newboolean{b}\setboolean{b}{true}\ifthenelse{\boolean{b}}{0.33}{0.34}", "0.32 0.33", "0.31 0.34"),
+    ("0.41\n\\begin{comment}\n0.42 \\input{none}\n\\end{comment}\n", "0.41", "0.42"),
+]
+SIUNITX = [
+    (r"\num{0,35} \num{-.5} \num{12345.6} \num{0.614(27)} \num{12.3 +- 0.4} \num{1.5e3} \num{e-6}", "0.35 -0.5 12,345.6 0.614 0.027 12.3 0.4 1.5e3 1e-6", "35"),
+    (r"\numlist{0.1;-0.2;0.3} \numrange{-0.5}{-0.4} \qtyrange{1.5}{2.5}{\percent} \SIlist{3.5;4.5}{\percent} \qty{4.2}{\second}", "0.1 -0.2 0.3 -0.5 -0.4 1.5% 2.5% 3.5% 4.5% 4.2", "0.2 0.4 1.5"),
+    (r"\sisetup{round-mode=places, round-precision=3}\num{0.12345} \num{0.5} \num{0.0125} \num[round-precision=1]{7.25} \num[round-mode=none]{0.98765} \num{12}", "0.123 0.500 0.013 7.3 0.98765 12.000", "0.12345 0.5 0.012"),
+    (r"\sisetup{round-mode=figures}\num{0.024187} \num{0.996} \num{1234} \num[round-precision=4]{0.5} \num[round-precision=4,round-pad=false]{0.7}", "0.024 1.0 1,200 0.5000 0.7", "1,234 0.996"),
+    (r"{\sisetup{round-mode=places}\num{0.111}} \num{0.222} \begin{center}\sisetup{round-mode=places}\end{center}\num{0.333}", "0.11 0.222 0.333", "0.111 0.22 0.33"),
+    (r"\sisetup{round-mode=places,round-half=even}\num{0.125} \num{0.614(27)} \num[round-minimum=0.01]{0.0004} \num[round-mode=uncertainty,round-precision=1]{0.714(37)}", "0.12 0.614 0.027 <0.01 0.71 0.04", "0.13 0.61"),
+    (r"\num[exponent-mode=scientific]{0.00123} \num[exponent-mode=fixed,fixed-exponent=0]{2.5e-2} \num[minimum-decimal-digits=2]{0.5}", "1.23e-3 0.025 0.50", "0.5"),
+    (r"\newcommand{\x}{0.024187}\newcommand{\pc}[1]{\qty[round-mode=places,round-precision=1]{#1}{\percent}}\num[round-mode=places]{\x} \pc{45.26}", "0.02 45.3%", "0.024187 45.26%"),
+    (r"\begin{tabular}{l*{2}{S[round-mode=places]}r}\toprule 0.111 & 0.222 & -0,333 & 0.444\\\midrule \multicolumn{2}{l}{0.555} & \bfseries 0.666 & 0.777\\ A & {0.888} & 0.994\textsuperscript{a}\end{tabular}", "0.111 0.22 -0.33 0.444 0.555 0.67 0.777 0.888 0.99", "0.222 0.666 0.44 0.89"),
+    (r"\newcolumntype{d}[1]{S[table-format=#1,table-auto-round]}\def\x{0.12345}\begin{tabular}{d{1.3}d{2.1}S}\x & 45 & 0.614(27)\\[2pt] -0.5 & 52.46 & 0.71 \pm 0.02\end{tabular}", "0.123 45.0 0.614 0.027 -0.500 52.5 0.71 0.02", "0.12345 52.46"),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize(("body", "printed", "absent"), MARKUP + MACROS + SIUNITX)
+def test_a_number_is_found_only_as_it_prints(tmp_path, body, printed, absent):
+    assert faults(saved(tmp_path / "m.tex", latex(body)), printed, absent) == []
+
+
+def test_of_the_preamble_only_the_title_prints(tmp_path):
+    preamble = r"\usepackage[margin=1.1in]{geometry}\odd{0.5}\title{A gain of \x}\def\x{0.25}"
+    text = latex(r"\maketitle", preamble) + "0.75"
+    assert faults(saved(tmp_path / "m.tex", text), "0.25", "0.5 0.75") == []
+
+
+def files(folder, **texts):
+    for name, text in texts.items():
+        path = folder / (name.replace("__", "/") + ".tex")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        saved(path, text)
+    return folder / "main.tex"
+
+
+def places(findings):
+    return [(each.file.replace("\\", "/").rpartition("/")[2], each.line) for each in findings]
+
+
+def test_includes_are_followed_from_the_main_folder_and_named_in_notes(tmp_path):
+    main = files(
+        tmp_path / "paper",
+        main=latex(r"\def\part#1{\input{a/#1}}\part{one} \input ../out \subfile{sub} 0.5"),
+        a__one="\n\\input{a/two.tex}\n0.1\n\\endinput\n0.9",
+        a__two="\r\n\r\n0.2",
+        sub=latex("0.4", "0.8"),
+    )
+    saved(tmp_path / "out.tex", "0.3")
+    stage = searched([main])
+    assert stage.reservations == ()
+    assert [note.message[:3] for note in stage.notes] == ["0.2", "0.1", "0.3", "0.4", "0.5"]
+    lines = [("two.tex", 3), ("one.tex", 3), ("out.tex", 1), ("sub.tex", 4), ("main.tex", 4)]
+    assert places(stage.notes) == lines
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (r"\input{none}", "none was not read. There is no such file"),
+        (r"\input{main}", "includes itself"),
+        (r"\input{../notes.txt}", "only a .tex file"),
+        (r"\input{FOLDER/out.tex}", "only a relative path"),
+        (r"\input{|date}", "no such file"),
+        (r"\input{..}", "no such file"),
+        (rf"\input{{{'x' * 5000}}}", "no such file"),
+        (r"\result{a/b}", "a/b"),
+        (r"\fpeval{0.1+0.2}", "fpeval"),
+        (r"\ifpdf 7 \fi", "which branch"),
+        (r"\label{open", "never closed"),
+    ],
+    ids=lambda each: each[:20],
+)
+def test_what_cannot_be_read_is_a_reservation_and_the_rest_is_read(tmp_path, command, words):
+    saved(tmp_path / "notes.txt", "0.9")
+    saved(tmp_path / "out.tex", "0.9")
+    body = command.replace("FOLDER", tmp_path.as_posix()) + "\n0.25"
+    stage = searched([files(tmp_path / "paper", main=latex(body))], "0.25")
+    assert stage.notes == ()
+    assert places(stage.reservations) == [("main.tex", 4)]
+    assert stage.reservations[0].code == "manuscript-unread"
+    assert words in stage.reservations[0].message
+
+
+def test_a_link_does_not_lead_out_to_another_kind_of_file(tmp_path):
+    main = files(tmp_path / "paper", main=latex(r"\input{link}"))
+    (main.parent / "link.tex").symlink_to(saved(tmp_path / "notes.txt", "0.9"))
+    stage = searched([main])
+    assert (stage.notes, len(stage.reservations)) == ((), 1)
+
+
+@pytest.mark.parametrize("preamble", [r"\input{macros}", ""])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_of_macros_that_is_given_too_prints_only_what_is_used(tmp_path, preamble, order):
+    main = files(tmp_path, main=latex(r"\used", preamble), macros=r"\def\used{0.1}\def\idle{0.2}")
+    stage = searched([main, tmp_path / "macros.tex"][::order], "0.1 0.2")
+    assert [note.cell for note in stage.notes] == ["0.2"]
+
+
+def test_a_style_of_the_authors_gives_its_macros_and_not_its_internals(tmp_path):
+    style = r"\newcommand\gain{0.1}\def\small{\@size\small{9.5}}\if@final\PackageError{a}{b}{c}\fi"
+    saved(tmp_path / "ours.sty", style)
+    assert (
+        faults(files(tmp_path, main=latex(r"\small\gain", r"\usepackage{url,ours}")), "0.1") == []
+    )
+
+
+DOUBLING = "".join(rf"\def\m{'i' * n}{{\m{'i' * (n + 1)}\m{'i' * (n + 1)}}}" for n in range(40))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"\def\m{\m}\m",
+        r"\def\m#1{\m{#1#1}}\m1",
+        r"\def\m{\csname\m\endcsname}\m",
+        DOUBLING + r"\m",
+        r"\newcolumntype{L}{LL}\begin{tabular}{L}",
+        r"\input{f}",
+    ],
+    ids=lambda each: each[:20],
+)
+def test_what_loops_or_swells_is_refused(tmp_path, body):
+    swelling = {"f" * n: rf"\input{{{'f' * (n + 1)}}}" * 9 for n in range(1, 20)}
+    with pytest.raises(VerifyError, match=r"on line \d loops, or expands past the limit"):
+        searched([files(tmp_path, main=latex(body), **swelling)])

@@ -1,0 +1,92 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import verify
+from tests.builders import release, saved
+from tests.manuscripts import latex, searched
+from tests.reference import ROOT
+
+CLAIMS = "A/games,games,A,,games,1\nbudget,stated,,,,0.75\n"
+
+
+def of_manuscript(findings):
+    return [(each.code, each.cell) for each in findings if "manuscript" in each.code]
+
+
+@pytest.mark.parametrize(("text", "missing"), [("1 game", []), ("2 games", ["A/games"])])
+def test_only_a_compared_cell_that_the_text_lacks_is_a_reservation(tmp_path, cli, text, missing):
+    folder, draft = release(tmp_path / "r", claims=CLAIMS), saved(tmp_path / "m.md", text)
+    report = verify.check(folder, manuscript=draft)
+    assert report.verdict == "verified"
+    assert [cell for _, cell in of_manuscript(report.reservations)] == missing
+    assert [cell for _, cell in of_manuscript(report.notes)] == [*missing, "budget"]
+    assert cli("check", folder, "--manuscript", draft, "--strict").code == (3 if missing else 0)
+
+
+def test_a_blank_cell_is_looked_for_as_the_tables_print_it(tmp_path, cli):
+    claims = "games,games,A,,games,\nplies,games,A,,plies,\nagain,games,A,,games,1\n"
+    arguments = ["check", release(tmp_path / "r", claims=claims), "--manuscript"]
+    arguments.append(saved(tmp_path / "m.md", "1 game"))
+    report = json.loads(cli(*arguments, "--json").out)
+    assert [(cell["verdict"], cell["in_manuscript"]) for cell in report["cells"]] == [
+        ("unchecked", True),
+        ("unchecked", False),
+        ("match", None),
+    ]
+    assert not any(
+        "manuscript" in each["code"] for each in report["reservations"] + report["notes"]
+    )
+    assert "1 of 2 blank cells" in cli(*arguments).out
+
+
+VALUES = ["-0.0242", "+0.0128", "24.3%", '"6,611"', "4.2×", ">=80%", "1.1e-14", '"0,35"', "−1.5pp"]
+
+
+def paper_with_macros(tmp_path, cli, claims, body):
+    folder = release(tmp_path / "r", claims=claims)
+    assert cli("cells", folder, "--latex", "--out", tmp_path / "results.tex").code == 0
+    return saved(tmp_path / "main.tex", latex(body, r"\input{results}"))
+
+
+@pytest.mark.parametrize("form", [r"\result{t/%d_x}", r"$x = \result{t/%d_x}$"])
+def test_a_result_prints_its_cell(tmp_path, cli, form):
+    claims = "".join(f"t/{n}_x,stated,,,,{value}\n" for n, value in enumerate(VALUES))
+    body = " and ".join(form % n for n in range(len(VALUES)))
+    main = paper_with_macros(tmp_path, cli, claims + "idle,stated,,,,0.99\n", body)
+    stage = searched([main, tmp_path / "results.tex"], " ".join(VALUES).replace('"', "") + " 0.99")
+    assert ([note.cell for note in stage.notes], stage.reservations) == (["0.99"], ())
+
+
+def test_a_stale_file_of_macros_is_caught(tmp_path, cli):
+    main = paper_with_macros(tmp_path, cli, "A/games,games,A,,games,7\n", r"\result{A/games}")
+    report = verify.check(release(tmp_path / "new"), manuscript=main)
+    assert of_manuscript(report.reservations) == [("claim-not-in-manuscript", "A/games")]
+
+
+@pytest.mark.parametrize("name", ["blank", "no/such"])
+def test_a_result_with_no_value_is_named(tmp_path, cli, name):
+    main = paper_with_macros(tmp_path, cli, "blank,games,A,,games,\n", rf"\result{{{name}}}")
+    [unread] = searched([main]).reservations
+    assert (unread.code, unread.file, unread.line) == ("manuscript-unread", str(main), 4)
+    assert name in unread.message
+
+
+def test_a_releases_text_stays_text_in_the_macros(tmp_path, cli):
+    claims = "a}%#,stated,,,,\\input{x}$\nb\\input,stated,,,,1\nc^^5c,stated,,,,1\n"
+    ran = cli("cells", release(tmp_path / "r", claims=claims), "--latex")
+    assert ran.out.endswith(
+        "\n\\defineresult{a\\}\\%\\#}{\\mbox{\\textbackslash{}input\\{x\\}\\$}}%\n"
+    )
+    assert ran.out.count("\n\\defineresult") == 1
+    assert ran.err.count("is left out") == 2
+
+
+def test_a_check_without_a_manuscript_loads_nothing_of_it(tmp_path):
+    program = "import sys, verify; verify.check(sys.argv[1]).to_json(); print(*sys.modules)"
+    command = [sys.executable, "-c", program, release(tmp_path / "r")]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT).stdout
+    assert "verify.verdict.run" in loaded
+    assert not any(word in loaded for word in ("manuscript", "pylatexenc", "pypdfium2"))
