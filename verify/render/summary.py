@@ -61,6 +61,9 @@ def stages(report: Report) -> Iterator[tuple[str, str]]:
             f"{some(read['files'])}; {read['numbers_unclaimed']:,} of its "
             f"{read['numbers']:,} distinct decimals and percentages have no cell",
         )
+        if read["blank_cells"]:
+            blank = count(read["blank_cells"], "blank cell")
+            yield "", f"the recomputed numbers of {read['blank_cells_found']:,} of {blank} found"
 
 
 def _by_condition(report: Report, part: str, whole: str) -> str:

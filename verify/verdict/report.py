@@ -223,6 +223,7 @@ class Report:
 
     def to_json(self) -> dict[str, Any]:
         design = self.release.design
+        found = self.stages.manuscript.blank_cells if self.stages.manuscript else {}
         document: dict[str, Any] = {
             "format": "regent-report/1",
             "version": VERSION,
@@ -258,7 +259,7 @@ class Report:
             "notes": [note.to_json() for note in self.notes],
             "opponents": dict(self.stages.opponents.audits),
             "conclusions": [conclusion.to_json() for conclusion in self.conclusions],
-            "cells": [cell.to_json() for cell in self.cells],
+            "cells": [c.to_json() | {"in_manuscript": found.get(c.cell)} for c in self.cells],
         }
         if self.fields is not None:
             document |= {"fields": dict(self.fields), "population": list(self.population)}

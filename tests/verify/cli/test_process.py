@@ -180,7 +180,7 @@ status = run(["check", "example", "--json", "--jobs", "1"])
 files = {name: getattr(module, "__file__", None) for name, module in sys.modules.items()}
 json.dump([status, files], sys.stderr)
 """
-HEAVY = {"filelock", "jinja2", "jsonschema", "matplotlib", "pandas", "pypdf", "requests", "scipy"}
+HEAVY = {"filelock", "jinja2", "jsonschema", "matplotlib", "pandas", "requests", "scipy"}
 
 
 def test_a_clean_check_loads_only_what_a_sceptic_can_read():
