@@ -1,6 +1,5 @@
 """A release put together from files that were downloaded one by one."""
 
-import posixpath
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -16,9 +15,10 @@ class Expected:
 
     def __init__(self, names: Collection[str], source: str) -> None:
         self.names, self.source = set(names), source
-        self._by_base_name: dict[str, list[str]] = {}
+        self._by_ending: dict[str, list[str]] = {}
         for name in names:
-            self._by_base_name.setdefault(posixpath.basename(name), []).append(name)
+            for ending in _endings(name):
+                self._by_ending.setdefault(ending, []).append(name)
 
     def arrange(self, files: Mapping[str, Path], is_flat: bool) -> dict[str, Path]:
         arranged: dict[str, Path] = {}
@@ -33,12 +33,15 @@ class Expected:
         return arranged
 
     def _fits(self, name: str, present: Collection[str]) -> list[str]:
-        return [
-            place
-            for place in self._by_base_name.get(posixpath.basename(name), ())
-            if place == name
-            or (place not in present and (place.endswith(f"/{name}") or name.endswith(f"/{place}")))
-        ]
+        longer = self._by_ending.get(name, [])
+        shorter = [ending for ending in _endings(name) if ending in self.names][:1]
+        return [place for place in longer or shorter if place == name or place not in present]
+
+
+def _endings(name: str) -> list[str]:
+    """The whole path first, and its base name last."""
+    parts = name.split("/")[-LIMITS.nesting :]
+    return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def listed_in(manifest: Path | None) -> dict[str, str]:

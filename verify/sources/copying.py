@@ -1,6 +1,5 @@
 """The copy that `fetch --out` makes: of a release, or of the raw files of a source without one."""
 
-import posixpath
 import shlex
 import shutil
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -9,7 +8,7 @@ from pathlib import Path
 from verify.files.output import written_aside
 from verify.release.design import DESIGN
 from verify.release.opened import Release
-from verify.sources.layout import Wish, below, fitting, unfit_note
+from verify.sources.layout import Wish, below, fitting, folders_of, unfit_note
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
 from verify.terms.phrases import quote, some
@@ -74,11 +73,7 @@ def no_release_in(
 
 
 def _folder(names: Collection[str], wish: Wish) -> str:
-    folders = set()
-    for name in names if wish.fragment else ():
-        while name := posixpath.dirname(name):
-            folders.add(name)
-    fits = fitting(sorted(folders), wish.fragment)
+    fits = fitting(sorted(folders_of(names)), wish.fragment)
     if len(fits) > 1 or (wish.fragment and not fits and not wish.is_link):
         which = f"several folders ({some(fits)})" if fits else "no folder"
         raise VerifyError(f"{quote('#' + wish.fragment)} fits {which} in {wish.source}.")

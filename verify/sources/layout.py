@@ -99,6 +99,10 @@ def below(names: Iterable[str], folder: str) -> dict[str, str]:
     return {name.removeprefix(prefix): name for name in names if name.startswith(prefix)}
 
 
+def folders_of(names: Iterable[str]) -> set[str]:
+    return {name[: slash.start()] for name in names for slash in re.finditer("/", name)}
+
+
 def _is_below(place: Place, other: Place) -> bool:
     return place != other and bool(below([place.path], other.path))
 

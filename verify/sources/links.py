@@ -35,8 +35,9 @@ def follow_link(url: str, client: Client, wish: Wish) -> Found:
 
 def _is_design(path: Path) -> bool:
     with path.open("rb") as file:
-        head = file.read(LIMITS.table_bytes)
-    return head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and b'"regent-release' in head
+        head = file.read(1024)
+        is_json = head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+        return is_json and b'"regent-release' in head + file.read(LIMITS.table_bytes)
 
 
 def _with_siblings(design: Path, links: list[str], client: Client, wish: Wish) -> Found:

@@ -15,9 +15,6 @@ from verify.terms.errors import VerifyError
 
 def open_local(path: Path, wish: Wish) -> Release:
     if path.is_dir():
-        out = wish.access.raw_out
-        if out and out.resolve().is_relative_to(path.resolve()):
-            raise VerifyError(f"{out} is within {wish.source}. Name a folder elsewhere.")
         folder = Folder(path)
         if not (found := search_folder(folder, wish)):
             raise no_release_in(wish, folder.files, folder.refused)

@@ -64,6 +64,7 @@ class _Record:
             [folder] = self._unpacked.values()
             files = unwrapped(folder.files)
             return no_release(self.wish, files, lambda _: files, notes=notes)
+        notes = notes + [Finding("record-has-more", fault) for fault in self.faults.values()]
         refused = self.listing.refused
         within = {inner: refused[name] for inner, name in names.items() if name in refused}
         members = {} if self.listing.is_repository else self._members_beside_their_archives()
@@ -75,9 +76,11 @@ class _Record:
 
     def _members_beside_their_archives(self) -> dict[str, Path]:
         members: dict[str, Path] = {}
+        taken = layout.folders_of(self.names) | self.names.keys()
         for archive, folder in self._unpacked.items():
             stem = archive.rpartition(".")[0].removesuffix(".tar")
-            if stem and stem not in self.names and not below([*self.names, *members], stem):
+            if posixpath.basename(stem) and stem not in taken:
+                taken.add(stem)
                 members |= {f"{stem}/{n}": path for n, path in unwrapped(folder.files).items()}
         return members
 
@@ -107,8 +110,8 @@ class _Record:
         packed, first_in = {}, dict[str, str]()
         for archive, folder in self._unpack(archives).items():
             for place in layout.places_among(folder.files):
-                manifest = folder.files.get(posixpath.join(place.path, MANIFEST))
-                if not manifest or first_in.setdefault(sha256_of(manifest), archive) == archive:
+                fingerprint = self._fingerprint(archive, place.path)
+                if not fingerprint or first_in.setdefault(fingerprint, archive) == archive:
                     path = f"{archive}/{place.path}".removesuffix("/")
                     packed[Place(path, place.is_whole)] = archive, place.path
         return packed
@@ -129,23 +132,33 @@ class _Record:
         paths = self._fetch(names.values())
         files = {inner: paths[name] for inner, name in names.items()}
         listed = listed_in(files.get(MANIFEST))
-        beside = {
-            names[name]: name
-            for name in files
-            if "/" not in name and name not in listed and _is_archive(name)
-        }
-        # A record may show its release.json beside the archive that holds it all.
-        if not self.listing.is_repository and (packed := self._packed(list(beside))):
-            return self._from_archive(packed)
+        archives = {names[name]: name for name in files if "/" not in name and _is_archive(name)}
         if DESIGN in files:
-            expected = listed or read_design(files[DESIGN], f"{DESIGN} in {source}").files
-            places_for = Expected(expected, source)
+            named = read_design(files[DESIGN], f"{DESIGN} in {source}").files
+            expected = Expected(listed or named, source)
             if not self.listing.is_repository:
-                files = places_for.arrange(files, is_flat=not any("/" in name for name in files))
-            files = self._with_members(files, beside, places_for)
+                if packed := self._packed_in_full(files, named, list(archives)):
+                    return self._from_archive(packed)
+                files = expected.arrange(files, is_flat=not any("/" in name for name in files))
+            unlisted = {path: name for path, name in archives.items() if name not in listed}
+            files = self._with_members(files, unlisted, expected)
         if path := posixpath.join(self.folder, place.path).removesuffix("/"):
             notes.append(layout.folder_note(path))
         return Found(assemble(files, self.client.new_path(), source), place.path, notes)
+
+    def _packed_in_full(
+        self, loose: Mapping[str, Path], named: Collection[str], archives: list[str]
+    ) -> dict[Place, tuple[str, str]]:
+        """A record may show a release's files, or just some, beside the archive that holds it."""
+        packed, base_names = self._packed(archives), set(map(posixpath.basename, loose))
+        if MANIFEST not in loose or not base_names >= set(map(posixpath.basename, named)):
+            return packed
+        own = sha256_of(loose[MANIFEST])
+        return {place: at for place, at in packed.items() if self._fingerprint(*at) == own}
+
+    def _fingerprint(self, archive: str, folder: str) -> str | None:
+        manifest = self._unpacked[archive].files.get(posixpath.join(folder, MANIFEST))
+        return sha256_of(manifest) if manifest else None
 
     def _with_members(
         self, files: dict[str, Path], archives: Mapping[str, str], expected: Expected

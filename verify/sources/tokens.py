@@ -7,7 +7,7 @@ from urllib.parse import quote
 HIDDEN = "HIDDEN"
 
 _LOGIN = re.compile(r"(?<=://)[^/?#\s]+(?=@)")
-_IN_PATH = re.compile(r"(?<=UrlDatasetVersion/)[^/?#\s]+")  # Dataverse's preview
+_IN_PATH = re.compile(r"(?:(?<=UrlDatasetVersion/)|(?<=figshare\.com/s/))[^/?#\s]+")
 _PARAMETER = re.compile(r"(?<=[?&#])(?P<name>[\w.%\[\]-]{1,100})=(?P<value>[^&#\s]+)")
 _SECRET_NAME = re.compile(
     r"token|key|secret|sig|credential|pass|auth|view_only|private_link|^(jwt|code|pwd)$"

@@ -2,6 +2,7 @@ import pytest
 
 import verify
 from tests.builders import EXAMPLE, archive_of, codes, copy_of, release, saved
+from tests.hosts import sha256
 from tests.server import answer, files_of, loose
 from verify.sources.addresses import Link, parse_remote
 
@@ -193,3 +194,21 @@ def test_a_release_that_is_packed_twice_and_shown_loose_is_one_release(server, f
     packed = {f"r.{kind}": archive_of(files, kind) for kind in ("zip", "tar.gz")}
     report = verify.check(server.put_zenodo(1, packed | {"release.json": files["release.json"]}))
     assert (report.verdict, codes(report.notes)) == ("verified", ["record-has-more"])
+
+
+def test_a_list_of_the_uploads_digests_does_not_hide_the_packed_release(server, files):
+    packed = archive_of(files, "zip")
+    sums = f"{sha256(packed)}  r.zip\n".encode()
+    shown = {"r.zip": packed, "release.json": files["release.json"], "SHA256SUMS": sums}
+    assert verify.check(server.put_zenodo(1, shown)).verdict == "verified"
+
+
+def test_another_release_in_an_archive_does_not_stand_in_for_a_whole_one(server, files, tmp_path):
+    old = archive_of(files_of(release(tmp_path / "old", title="old")), "zip")
+    doi = server.put_zenodo(1, files | {"old.zip": old})
+    assert [(each.code, each.file) for each in verify.check(doi).findings] == [
+        ("file-unlisted", "old.zip")
+    ]
+    assert verify.open_release(f"{doi}#old.zip").design.title == "old"
+    same = server.put_zenodo(2, files | {"all.zip": archive_of(files, "zip")})
+    assert verify.check(same).verdict == "verified"

@@ -105,7 +105,7 @@ def test_an_expired_token_is_named_and_not_shown(private, failure, form):
 @pytest.mark.parametrize("form", FORMS)
 def test_a_refusal_by_the_store_shows_no_signature(private, store, failure, form):
     source = private(form)
-    store.always = type("Always", (), {"get": lambda *_: answer(403)})()
+    store.once.default_factory = lambda: [answer(403)]
     message = failure(source)
     assert ("403" in message, SIGNATURE in message, TOKEN in message) == (True, False, False)
 
