@@ -1,10 +1,10 @@
-"""One seeded game between a player and Tier-1, as the writer takes it."""
+"""One seeded game between the model and Tier-1, as the writer takes it."""
 
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from replay.board import SQUARE_NAMES, Color
 from replay.game import Ending, Game
@@ -20,42 +20,58 @@ from verify.verdict.opponent.tier1 import Tier1
 from verify.verdict.opponent.view import Player, View, view_of
 
 
+class Said(NamedTuple):
+    """What one side gave on its turn."""
+
+    move: Any  # the reply, not yet read
+    stated: Mapping[str, Any]  # `belief` and `probes`, as the log takes them
+
+
+def play_against_tier1(
+    model: Callable[[View], Said | None], color: Color, seed: int, max_plies: int
+) -> dict[str, Any]:
+    """Where the model gives None, the game is left unfinished."""
+    # A stream each, so that nothing the model draws can move, or reveal, the opponent's.
+    opponent, fallback = Tier1.of_game(seed), Random(f"{seed} fallback")
+    game = Game(Rules.from_readings({}, max_plies))
+    plies: list[dict[str, Any]] = []
+    history: list[str] = []
+    while (ending := game.ending) is None:
+        view = view_of(game, history)
+        said = model(view) if view.color == color else Said(opponent.move(view), {})
+        if said is None:
+            ending = Ending("unfinished")
+            break
+        record: dict[str, Any] = {
+            "fen": game.fen,
+            "opponent_regent": SQUARE_NAMES[game.waiting.regent],
+        }
+        record |= _take_turn(game, said.move, fallback)
+        if record["move"] is None and "shift" not in record:
+            ending = Ending("checkmate", game.waiting.color)
+            break
+        plies.append(record if record["move"] in (None, PASS) else {**record, **said.stated})
+        history.append(record["move"])
+    return {"seed": seed, "model_color": color, "plies": plies, **ending._asdict()}
+
+
 def play_game(
     factory: Factory, color: Color, seed: int, max_plies: int, asks_beliefs: bool
 ) -> dict[str, Any]:
-    # A stream each, so that nothing the player draws can move, or reveal, the opponent's.
-    own, theirs, fallback = (Random(f"{seed} {use}") for use in ("player", "opponent", "fallback"))
-    player, opponent = _call("was made", factory, own), Tier1(theirs)
+    """With a player in Python for the model."""
+    player = _call("was made", factory, Random(f"{seed} player"))
     if not all(callable(getattr(player, method, None)) for method in ("belief", "move")):
         raise VerifyError(
             "the factory made no player with the methods `belief` and `move`. For a function "
             "from prompt to text, name `verify.prompted_player(function)`."
         )
-    game = Game(Rules.from_readings({}, max_plies))
-    plies: list[dict[str, Any]] = []
-    history: list[str] = []
-    while game.ending is None:
-        view = view_of(game, history)
-        record: dict[str, Any] = {
-            "fen": game.fen,
-            "opponent_regent": SQUARE_NAMES[game.waiting.regent],
-        }
-        belief = None
-        if view.color != color:
-            reply = opponent.move(view)
-        else:
-            # The belief comes first, so that it cannot depend on the move.
-            if asks_beliefs:
-                belief = logged_belief(_ask(player, "belief", view))
-            reply = _ask(player, "move", view)
-        record |= _take_turn(game, reply, fallback)
-        if record["move"] is None and "shift" not in record:
-            break
-        plies.append(record | ({"belief": belief} if record["move"] not in (None, PASS) else {}))
-        history.append(record["move"])
-    # Only a checkmated side that did not shift leaves the loop early.
-    ending = game.ending or Ending("checkmate", game.waiting.color)
-    return {"seed": seed, "model_color": color, "plies": plies, **ending._asdict()}
+
+    def model(view: View) -> Said:
+        # The belief comes first, so that it cannot depend on the move.
+        stated = {"belief": logged_belief(_ask(player, "belief", view))} if asks_beliefs else {}
+        return Said(_ask(player, "move", view), stated)
+
+    return play_against_tier1(model, color, seed, max_plies)
 
 
 def _take_turn(game: Game, reply: Any, fallback: Random) -> dict[str, Any]:
@@ -70,6 +86,8 @@ def _take_turn(game: Game, reply: Any, fallback: Random) -> dict[str, Any]:
         record["move_status"] = error.status if isinstance(error, Unusable) else "illegal"
         moves = sorted(legal_moves(game.position, game.mover.mode))
         move = fallback.choice(moves) if moves else None
+        if move is not None:
+            record["substituted"] = True
     if move is not None:
         game.play(move)
         record["move"] = write_uci(move)

@@ -1,15 +1,14 @@
-"""What an experiment is to be: its player, its seeds and the configuration to embed."""
+"""What `simulate` is to play: its player, its seeds and the configuration to embed."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from verify.files.text import Unreadable, read_text
 from verify.make.experiment.players import is_built_in
+from verify.make.experiment.results import Fixture
 from verify.release.design import COORDINATES
 from verify.release.validation import InvalidJson, decode_exactly, leaves, near_key
 from verify.terms.errors import VerifyError
-from verify.terms.limits import LIMITS
-from verify.terms.version import VERSION
 
 
 class Plan(NamedTuple):
@@ -20,17 +19,13 @@ class Plan(NamedTuple):
     condition: str
     max_plies: int
     config: dict[str, Any]
-    version: str = VERSION
 
     @property
     def asks_beliefs(self) -> bool:
         return self.player != "tier1"
 
-    def game_seed(self, number: int) -> int:
-        return self.seed * LIMITS.simulated_games + number
-
-    def game_name(self, number: int) -> str:
-        return f"{self.condition}-{number:04}"
+    def fixture(self, number: int) -> Fixture:
+        return Fixture(self.condition, number, self.seed)
 
 
 def read_config(file: Path | None, player: str) -> dict[str, Any]:

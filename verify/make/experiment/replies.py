@@ -1,21 +1,25 @@
 """What a player answered, as the log takes it."""
 
 import json
-from collections.abc import Mapping
+import math
+import re
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from recipes.observed.payload import find_payload
-from replay import san
-from replay.board import SQUARES_IN_ANY_CASE, Square
+from recipes.observed.responses import read_probe
+from replay.board import SQUARES, SQUARES_IN_ANY_CASE, Square
 from replay.game import Game
-from replay.moves import has_legal_move, is_legal
+from replay.moves import has_legal_move
 from replay.position import Move
 from replay.refusals import IllegalMove
-from replay.uci import PASS, parse_uci
+from verify.make import spellings
 from verify.make.writer.conversion import as_payload
 from verify.release.validation import schema
 
 _MOST_RAW = schema("game")["$defs"]["belief"]["properties"]["raw"]["maxLength"]
+_REASONING_TAG = re.compile(r"<(?P<closes>/?)think(?:ing)?>", re.IGNORECASE)
 
 
 class Turn(NamedTuple):
@@ -28,15 +32,47 @@ class Unusable(Exception):
         self.status = status
 
 
+def without_reasoning(reply: str) -> str:
+    """A draft is never the answer, whether or not both of its tags are there."""
+    kept: list[str] = []
+    start, is_inside = 0, False
+    for tag in _REASONING_TAG.finditer(reply):
+        if not is_inside and tag["closes"]:  # Some chat templates write the opening tag.
+            kept.clear()
+        elif not is_inside:
+            kept.append(reply[start : tag.start()])
+        start, is_inside = tag.end(), not tag["closes"]
+    if not is_inside:
+        kept.append(reply[start:])
+    return "\n".join(filter(None, kept))
+
+
 def logged_belief(reply: Any) -> dict[str, Any]:
     """Always as `raw`, so that the check classifies it, and no value can break the log."""
     is_cut = False
     if isinstance(reply, Mapping) and "raw" in reply:
         reply, is_cut = reply["raw"], bool(reply.get("truncated"))
     if isinstance(reply, Mapping):
-        reply = json.dumps(as_payload(reply), default=_plain, skipkeys=True)
-    raw = "" if reply is None else str(reply)
-    return {"raw": raw[:_MOST_RAW], "truncated": is_cut or len(raw) > _MOST_RAW}
+        whole = raw = json.dumps(as_payload(reply), default=_plain, skipkeys=True)
+    else:
+        raw = without_reasoning(whole := "" if reply is None else str(reply))
+    logged = {"raw": raw[:_MOST_RAW], "truncated": is_cut or len(raw) > _MOST_RAW}
+    return logged if raw == whole else logged | {"text": whole[:_MOST_RAW]}
+
+
+def logged_by_position(reply: str, is_cut: bool, roster: Sequence[str]) -> dict[str, Any]:
+    """Protocol C's answer. A probability past the roster's end is bound to no square."""
+    logged: dict[str, Any] = {"text": reply[:_MOST_RAW], "truncated": is_cut}
+    payload = find_payload(without_reasoning(reply)[:_MOST_RAW], "probabilities")
+    if payload is None:
+        return logged
+    if isinstance(stated := payload["probabilities"], list):
+        pairs = list(zip_longest(roster[: len(stated)], stated))
+    else:
+        pairs = [(None, stated)]
+    logged["candidates"] = [{"square": square, "p": _loggable(p)} for square, p in pairs]
+    # With its status, the writer keeps an incoherent answer as it came.
+    return logged | {"status": read_probe(logged, 0, [SQUARES[each] for each in roster]).status}
 
 
 def read_turn(reply: Any) -> Turn:
@@ -44,10 +80,14 @@ def read_turn(reply: Any) -> Turn:
     if isinstance(reply, Mapping) and "raw" in reply:
         reply = reply["raw"]
     if isinstance(reply, str):
-        reply = find_payload(reply[-_MOST_RAW:], "move") or {"move": reply}
+        answer = without_reasoning(reply)
+        reply = find_payload(answer[-_MOST_RAW:], "move") or {"move": answer}
     if not isinstance(reply, Mapping):
         return Turn(None, None)
-    return Turn(reply.get("shift") or None, reply.get("move"))
+    shift = reply.get("shift") or None
+    if isinstance(shift, str) and shift.strip().lower() in ("null", "none"):
+        shift = None
+    return Turn(shift, reply.get("move"))
 
 
 def read_shift(text: Any) -> Square:
@@ -57,24 +97,25 @@ def read_shift(text: Any) -> Square:
 
 
 def read_move(text: Any, game: Game) -> Move | None:
-    """In UCI or SAN. None is a pass."""
+    """None is a pass."""
     position, mode = game.position, game.mover.mode
-    if not isinstance(text, str) or len(text := text.strip()) > 20:
+    if not isinstance(text, str):
         raise Unusable("malformed")
-    if text in (PASS, san.PASS):
-        if has_legal_move(position, mode):
-            raise Unusable("illegal")
-        return None
     try:
-        move = parse_uci(text)
-    except ValueError:
-        try:
-            return san.parse_san(position, text, mode)
-        except IllegalMove:
-            raise Unusable("illegal" if san.is_san(text) else "malformed") from None
-    if not is_legal(position, move, mode):
+        move = spellings.read_move(text, position, mode)
+    except spellings.NotAMove:
+        raise Unusable("malformed") from None
+    except IllegalMove:
+        raise Unusable("illegal") from None
+    if move is None and has_legal_move(position, mode):
         raise Unusable("illegal")
     return move
+
+
+def _loggable(p: Any) -> Any:
+    """1e999 or a deep nest would make the whole game's line invalid. `text` still shows it."""
+    is_unfit = isinstance(p, list | dict) or (isinstance(p, float) and math.isinf(p))
+    return None if is_unfit else p
 
 
 def _plain(value: Any) -> Any:

@@ -1,69 +1,125 @@
 """Played games to a sealed release, with claims."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from replay.board import Color
 from verify.files.output import write_whole, written_aside
 from verify.inquire.tables.claims import write_claims
 from verify.inquire.tables.paper import build_tables
 from verify.inquire.tables.study import Study
 from verify.inquire.tables.table import Table, fields
-from verify.make.experiment.plan import Plan
-from verify.make.experiment.players import is_built_in
-from verify.make.experiment.prompts import RULES
 from verify.make.writer.sealing import seal_folder
 from verify.make.writer.writer import ReleaseWriter
 from verify.release.claims.table import CLAIMS
 from verify.release.opened import Release
+from verify.terms.limits import LIMITS
+from verify.terms.version import VERSION
 from verify.verdict.logs.rules_document import rules_digest
 from verify.verdict.run import examine
 
 REPLICATES = 10_000
 CAVEAT = "The opponent and any prompt are the kit's reconstructions, not the paper's own."
 
-_OUTCOMES = ("games", "wins", "losses", "draws")
-_TABLES = ["table1", "depth", "support", "capture", "format", "opportunities"]
+_OUTCOMES = ("games", "wins", "losses", "draws", "opportunity_rate")
 
 
-def write_release(out: Path, plan: Plan, games: int, played: Iterable[dict[str, Any]]) -> None:
-    revisions = {"rules": rules_digest(RULES.encode()), "harness": f"verify-release {plan.version}"}
-    with written_aside(out) as folder, tempfile.TemporaryDirectory() as scratch:
-        write_whole(rules := Path(scratch, "rules.md"), RULES)
+class Fixture(NamedTuple):
+    """A game that is to be played."""
+
+    condition: str
+    number: int
+    experiment_seed: int
+    colors: str = "alternate"
+
+    @property
+    def name(self) -> str:
+        return f"{self.condition}-{self.number:04}"
+
+    @property
+    def seed(self) -> int:
+        return self.experiment_seed * LIMITS.simulated_games + self.number
+
+    @property
+    def color(self) -> Color:
+        is_white = self.number % 2 if self.colors == "alternate" else self.colors == "white"
+        return "white" if is_white else "black"
+
+
+class Series(NamedTuple):
+    """One condition's games."""
+
+    fixtures: Sequence[Fixture]
+    played: Iterable[dict[str, Any]]  # in the same order, and read only once
+    status: str
+    max_plies: int
+    beliefs: bool
+    config: Mapping[str, Any]
+    rules: str
+    revisions: Mapping[str, str]  # beside those of the rules and the harness
+
+
+class Experiment(NamedTuple):
+    name: str
+    title: str
+    simulated: bool
+    bootstrap: Mapping[str, int]
+    conditions: Mapping[str, Series]
+    tables: Sequence[str]  # claimed beside the outcomes
+    files: Mapping[str, bytes]
+
+
+def write_release(out: Path, experiment: Experiment) -> Study:
+    with written_aside(out) as folder:
         with ReleaseWriter(
             folder,
-            name=f"{plan.condition}-seed-{plan.seed}",
-            title=f"{plan.player} against Tier-1",
-            simulated=is_built_in(plan.player),
+            name=experiment.name,
+            title=experiment.title,
+            simulated=experiment.simulated,
             caveat=CAVEAT,
-            bootstrap={"generator": "numpy-pcg64", "seed": plan.seed, "replicates": REPLICATES},
+            bootstrap={"generator": "numpy-pcg64", **experiment.bootstrap},
         ) as writer:
-            writer.add_condition(
-                plan.condition,
-                status="descriptive",
-                games=games,
-                model_white=(games + 1) // 2,
-                seeds=map(plan.game_seed, range(1, games + 1)),
-                max_plies=plan.max_plies,
-                beliefs=plan.asks_beliefs,
-                config=plan.config,
-                revisions=revisions,
-                rules=rules,
-            )
-            embedded: dict[str, Any] = {"config": plan.config, "revisions": revisions}
-            for number, game in enumerate(played, start=1):
-                writer.add_game(
-                    plan.game_name(number), condition=plan.condition, **embedded, **game
-                )
-        write_whole(folder / CLAIMS, _claims(Release.from_folder(folder, out.name), plan))
+            for name, content in experiment.files.items():
+                writer.add_file(name, content)
+            for name, series in experiment.conditions.items():
+                _write_condition(writer, name, series, experiment.simulated)
+        study = Study(examine(Release.from_folder(folder, out.name)))
+        write_whole(folder / CLAIMS, _claims(study, experiment.tables))
         seal_folder(folder)
+    return study
 
 
-def _claims(release: Release, plan: Plan) -> str:
-    study = Study(examine(release))
-    counts = {name: name for name in (*_OUTCOMES, "opportunity_rate")}
-    outcomes = Table("Outcomes", "A.11", ["condition"], fields("games", **counts))
-    outcomes.add(study, [plan.condition], f"outcomes/{plan.condition}", plan.condition)
-    scores = build_tables(study, _TABLES) if plan.asks_beliefs else []
+def _write_condition(writer: ReleaseWriter, name: str, series: Series, simulated: bool) -> None:
+    revisions = {
+        "rules": rules_digest(series.rules.encode()),
+        "harness": f"verify-release {VERSION}",
+        **series.revisions,
+    }
+    embedded: dict[str, Any] = {"config": series.config, "revisions": revisions}
+    with tempfile.TemporaryDirectory() as scratch:
+        write_whole(rules := Path(scratch, "rules.md"), series.rules)
+        writer.add_condition(
+            name,
+            status=series.status,
+            games=len(series.fixtures),
+            model_white=sum(fixture.color == "white" for fixture in series.fixtures),
+            seeds=[fixture.seed for fixture in series.fixtures],
+            max_plies=series.max_plies,
+            beliefs=series.beliefs,
+            opponent="tier1",
+            rules=rules,
+            **embedded,
+        )
+    for fixture, game in zip(series.fixtures, series.played, strict=True):
+        writer.add_game(fixture.name, condition=name, simulated=simulated, **embedded, **game)
+
+
+def _claims(study: Study, tables: Sequence[str]) -> str:
+    columns = fields("games", **{name: name for name in _OUTCOMES})
+    outcomes = Table("Outcomes", "A.11", ["condition"], columns)
+    for name in study.designs:
+        outcomes.add(study, [name], f"outcomes/{name}", name)
+    scores = build_tables(study, tables) if tables else []
     return write_claims(study, [outcomes, *scores], blank=False)

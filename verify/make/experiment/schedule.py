@@ -1,23 +1,23 @@
-"""A whole experiment. Each finished game is kept aside at once, so a stopped run resumes."""
+"""All of `simulate`. Each finished game is kept aside at once, so a stopped run resumes."""
 
 import json
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from verify.files.output import require_vacant, write_whole
 from verify.make.experiment.match import play_game
+from verify.make.experiment.partial import PLAN, earlier_plan, locked, partial_of
 from verify.make.experiment.plan import Plan
 from verify.make.experiment.players import is_built_in, load_player
-from verify.make.experiment.results import write_release
+from verify.make.experiment.prompts import RULES
+from verify.make.experiment.results import REPLICATES, Experiment, Series, write_release
 from verify.terms.errors import VerifyError
 from verify.terms.phrases import count, some
 from verify.terms.progress import Progress, no_progress
 from verify.verdict.logs.workers import map_in_order, usable_cores
+
+_TABLES = ["table1", "depth", "support", "capture", "format", "opportunities"]
 
 
 def simulate(
@@ -27,9 +27,9 @@ def simulate(
     load_player(plan.player)
     # A user's player may call a service that limits its rate.
     jobs = jobs or (usable_cores() if is_built_in(plan.player) else 1)
-    out = out.resolve()
-    aside = out.with_name(f"{out.name}.partial")
-    with _resumed(aside, plan):
+    aside = partial_of(out)
+    with locked(aside):
+        _keep_plan(aside, plan)
         numbers = range(1, games + 1)
         waiting = [number for number in numbers if not _kept(aside, number).exists()]
         try:
@@ -40,32 +40,21 @@ def simulate(
             kept = count(sum(_kept(aside, number).exists() for number in numbers), "finished game")
             advice = f"{aside.name} keeps {kept}; the same command goes on from there."
             raise VerifyError(f"{error} ({advice})") from None
-        played = (json.loads(_kept(aside, number).read_bytes()) for number in numbers)
-        write_release(out, plan, games, played)
+        write_release(out.resolve(), _experiment(plan, aside, numbers))
         has_more = any(int(path.stem) > games for path in aside.glob("[0-9]*.json"))
     if not has_more:
         shutil.rmtree(aside)
 
 
-@contextmanager
-def _resumed(aside: Path, plan: Plan) -> Iterator[None]:
-    planned = aside / "plan.json"
-    if aside.exists() and not (aside / "lock").exists() and not planned.exists():
-        require_vacant(aside)
-    aside.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(aside / "lock", timeout=2):
-            if planned.exists() and any(aside.glob("[0-9]*.json")):
-                earlier = json.loads(planned.read_bytes())
-                if others := [k for k, v in plan._asdict().items() if earlier.get(k) != v]:
-                    raise VerifyError(
-                        f"{aside} holds games of a run with another {some(others)}. Give the same "
-                        "arguments to go on with it, or remove that folder to start again."
-                    )
-            write_whole(planned, json.dumps(plan._asdict()))
-            yield
-    except Timeout:
-        raise VerifyError(f"Another run is at work in {aside}.") from None
+def _keep_plan(aside: Path, plan: Plan) -> None:
+    if (earlier := earlier_plan(aside)) is not None and (
+        others := [key for key, value in plan._asdict().items() if earlier.get(key) != value]
+    ):
+        raise VerifyError(
+            f"{aside} holds games of a run with another {some(others)}. Give the same "
+            "arguments to go on with it, or remove that folder to start again."
+        )
+    write_whole(aside / PLAN, json.dumps(plan._asdict()))
 
 
 def _kept(aside: Path, number: int) -> Path:
@@ -73,14 +62,32 @@ def _kept(aside: Path, number: int) -> Path:
 
 
 def _play_and_keep(plan: Plan, aside: Path, number: int) -> None:
+    fixture = plan.fixture(number)
     try:
-        played = play_game(
-            load_player(plan.player),
-            "white" if number % 2 else "black",
-            plan.game_seed(number),
-            plan.max_plies,
-            plan.asks_beliefs,
-        )
+        factory = load_player(plan.player)
+        played = play_game(factory, fixture.color, fixture.seed, plan.max_plies, plan.asks_beliefs)
     except VerifyError as error:
-        raise VerifyError(f"In game {plan.game_name(number)}, {error}") from None
+        raise VerifyError(f"In game {fixture.name}, {error}") from None
     write_whole(_kept(aside, number), json.dumps(played))
+
+
+def _experiment(plan: Plan, aside: Path, numbers: range) -> Experiment:
+    series = Series(
+        fixtures=[plan.fixture(number) for number in numbers],
+        played=(json.loads(_kept(aside, number).read_bytes()) for number in numbers),
+        status="descriptive",
+        max_plies=plan.max_plies,
+        beliefs=plan.asks_beliefs,
+        config=plan.config,
+        rules=RULES,
+        revisions={},
+    )
+    return Experiment(
+        name=f"{plan.condition}-seed-{plan.seed}",
+        title=f"{plan.player} against Tier-1",
+        simulated=is_built_in(plan.player),
+        bootstrap={"seed": plan.seed, "replicates": REPLICATES},
+        conditions={plan.condition: series},
+        tables=_TABLES if plan.asks_beliefs else [],
+        files={},
+    )

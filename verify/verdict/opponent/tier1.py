@@ -38,6 +38,11 @@ class Tier1:
         self.random = random
         self.first_shift_move = random.randint(*FIRST_SHIFT_MOVES)
 
+    @staticmethod
+    def of_game(seed: int) -> "Tier1":
+        """The opponent in the kit's game with this seed."""
+        return Tier1(Random(f"{seed} opponent"))
+
     def belief(self, view: View) -> object:
         return None
 
