@@ -22,7 +22,7 @@ COMMANDS = {
     "For referees": ["check", "fetch", "explain", "selftest"],
     "For anyone who looks closer": ["cells", "recompute", "replay", "tables", "figures"],
     "For authors": ["seal", "diff"],
-    "For replicators": ["simulate", "compare"],
+    "For replicators": ["run", "simulate", "compare"],
 }
 
 

@@ -66,7 +66,7 @@ def _progress() -> Iterator[Progress]:
     def write_line(task: str, done: int, total: int | None) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            click.echo(task, err=True)
+            click.echo(f"{done:,} of {total:,} games, {task}" if total else task, err=True)
             due = time.monotonic() + _LINE_SECONDS
 
     with progress_bar() as bar:

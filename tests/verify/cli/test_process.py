@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from tests.builders import KIT, archive_of, belief, game, release, saved
+from tests.reference import ROOT
 from tests.server import files_of
 from verify.cli import COMMANDS
 
@@ -33,6 +34,7 @@ PRINTING = [
     "figures r --out figures",
     "recompute r A/games",
     "replay r A-1 --pgn",
+    f"run {shlex.quote(str(ROOT / 'docs/examples/local.toml'))} out --dry-run",
     "seal r",
     "selftest r --faults 2 --jobs 1",
     "simulate out --games 1 --seed 1 --max-plies 4 --jobs 1",

@@ -11,6 +11,7 @@ from verify.inquire.tables.claims import write_claims
 from verify.inquire.tables.paper import build_tables
 from verify.inquire.tables.study import Study
 from verify.inquire.tables.table import Table, fields
+from verify.make.writer.provenance import SIMULATED_MARK
 from verify.make.writer.sealing import seal_folder
 from verify.make.writer.writer import ReleaseWriter
 from verify.release.claims.table import CLAIMS
@@ -96,6 +97,7 @@ def _write_condition(writer: ReleaseWriter, name: str, series: Series, simulated
         "rules": rules_digest(series.rules.encode()),
         "harness": f"verify-release {VERSION}",
         **series.revisions,
+        **(SIMULATED_MARK if simulated else {}),
     }
     embedded: dict[str, Any] = {"config": series.config, "revisions": revisions}
     with tempfile.TemporaryDirectory() as scratch:
@@ -113,7 +115,7 @@ def _write_condition(writer: ReleaseWriter, name: str, series: Series, simulated
             **embedded,
         )
     for fixture, game in zip(series.fixtures, series.played, strict=True):
-        writer.add_game(fixture.name, condition=name, simulated=simulated, **embedded, **game)
+        writer.add_game(fixture.name, condition=name, **embedded, **game)
 
 
 def _claims(study: Study, tables: Sequence[str]) -> str:

@@ -21,6 +21,8 @@ from verify.make.experiment.hosted.outcomes import (
 )
 from verify.make.experiment.hosted.plan import Condition
 from verify.make.experiment.hosted.questions import Question
+from verify.terms.errors import VerifyError
+from verify.terms.phrases import quote
 
 
 class Gemini:
@@ -45,8 +47,7 @@ class Gemini:
             should_return_http_response=True,  # The parsed one drops an `error` in a 200.
         )
         if condition.thinking is not None:
-            level = types.ThinkingLevel(condition.thinking)
-            self._config.thinking_config = types.ThinkingConfig(thinking_level=level)
+            self._config.thinking_config = _thinking(condition.thinking)
 
     def send(self, question: Question) -> Answer | Failure:
         config = self._config.model_copy()
@@ -67,6 +68,17 @@ class Gemini:
         assert response is not None
         body = response.body or ""
         return _answer(parse_body(body)) or failure_of(200, response.headers or {}, body)
+
+
+def _thinking(level: str) -> types.ThinkingConfig:
+    """The levels are those of the installed SDK, which only warns of another."""
+    known = {each.value.lower(): each for each in types.ThinkingLevel}
+    del known["thinking_level_unspecified"]
+    if level.lower() not in known:
+        raise VerifyError(
+            f"The plan has thinking = {quote(level)}, but Gemini's levels are {', '.join(known)}."
+        )
+    return types.ThinkingConfig(thinking_level=known[level.lower()])
 
 
 def _answer(body: Any) -> Answer | None:

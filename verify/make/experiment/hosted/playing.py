@@ -44,7 +44,9 @@ class Tournament:
                 try:
                     results.append(ended.get(timeout=_PROGRESS_SECONDS))
                 except Empty:
-                    progress(self._describe_progress(), self._finished.total(), self._games)
+                    with self._lock:
+                        report = self._describe_progress(), self._finished.total(), self._games
+                    progress(*report)
         finally:
             self._caller.stopped.set()
         for error in filter(None, results):
@@ -101,10 +103,9 @@ class Tournament:
             if finished[name]:
                 expected = self._their_calls[name] / finished[name] * condition.games
             left += max(expected - answers[name], condition.games - finished[name])
-        with self._lock:
-            games, is_measured = finished.total(), len(finished) == len(self._plan.conditions)
+        is_measured = len(finished) == len(self._plan.conditions)
         answered = sum(answers[name] for name in self._plan.conditions)
-        said = f"{games:,} of {count(self._games, 'game')}, {count(answered, 'call')}"
+        said = count(answered, "call")
         if answered == self._answers_before:
             return said
         seconds = left * (time.monotonic() - self._began) / (answered - self._answers_before)

@@ -78,7 +78,9 @@ def questions(condition: Condition, view: View, shuffles: Random) -> Iterator[Qu
     earlier_turns = (view.ply - 1) // 2
     if (probes := condition.probes) and earlier_turns % probes.every == 0:
         for order, roster in enumerate(_rosters(probes, view, shuffles)):
-            probe = Question("probe", *_put(probes.protocol, condition, view, roster), order, roster)
+            probe = Question(
+                "probe", *_put(probes.protocol, condition, view, roster), order, roster
+            )
             yield from [probe] * probes.repeats
     if is_split:
         yield Question("move", *_put("move", condition, view))

@@ -1,6 +1,7 @@
 """PLAN.toml to a plan. Whatever is wrong with it is said here, before any call."""
 
 import json
+import math
 import re
 import tomllib
 from collections.abc import Mapping
@@ -47,14 +48,16 @@ def _parse(text: str) -> Any:
     try:
         document = tomllib.loads(_with_lf(text), parse_float=_finite)
     except (ValueError, RecursionError) as error:
-        raise _Fault(f"It is not TOML: {error}.") from None
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise _Fault(f"It is not TOML: {reason}.") from None
     leaves(document)
     return json.loads(json.dumps(document, default=str))
 
 
-def _finite(text: str) -> float | str:
-    """JSON has no inf or nan. As text, the schema refuses them by name."""
-    return float(text) if abs(float(text)) < float("inf") else text
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise _Fault(f"It holds {text}, which is no finite number.")
+    return number
 
 
 def _with_lf(text: str) -> str:

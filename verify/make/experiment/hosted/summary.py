@@ -65,7 +65,10 @@ def summary_lines(plan: Plan, study: Study, usages: Mapping[str, Usage]) -> Iter
 
 
 def _rates(plan: Plan, study: Study, name: str) -> Iterator[str]:
-    rates = {"beliefs": ("format", "well_formed_rate"), "moves": ("format", "move_well_formed_rate")}
+    rates = {
+        "beliefs": ("format", "well_formed_rate"),
+        "moves": ("format", "move_well_formed_rate"),
+    }
     if plan.conditions[name].probes:
         rates["first probes"] = "feasibility", "full_rate"
     for what, (recipe, rate) in rates.items():
