@@ -37,8 +37,8 @@ def has_typable_name(claim: Claim) -> bool:
 def write_macros(claims: Iterable[Claim], remarks: Iterable[str]) -> str:
     lines = [f"% {shown(remark).replace('^', ' ')}" for remark in remarks] + [_DEFINITIONS]
     for claim in claims:
-        printed = " ".join(claim.row.printed.split())
-        if printed and printed.lower() != "unprinted" and not claim.problem:
+        if claim.is_printed and not claim.problem:
+            printed = " ".join(claim.row.printed.split())
             name = re.sub("[%#{}]", r"\\\g<0>", claim.row.cell)
             lines.append(rf"\defineresult{{{name}}}{{{_value(printed)}}}%")
     return "\n".join([*lines, ""])

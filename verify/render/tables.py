@@ -10,18 +10,13 @@ from verify.inquire.tables.claims import write_claims
 from verify.inquire.tables.study import Study
 from verify.inquire.tables.table import Entry, Table
 from verify.release.precision import as_printed
+from verify.render.latex_table import write_table
 from verify.render.summary import provenance
 from verify.terms.phrases import shown
 
 NO_LOGS = "n/a"
 
 _HEADINGS: dict[type, str] = {Lower: "95% interval", Label: "label"}
-_LATEX = {
-    **{mark: "\\" + mark for mark in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}"},
-    **{"−": "$-$", "×": r"$\times$", "≥": r"$\geq$", "§": r"\S{}"},
-}
 
 
 def write_tables(study: Study, tables: Sequence[Table], form: str, blank: bool) -> str:
@@ -87,29 +82,8 @@ def _markdown(study: Study, table: Table) -> str:
 
 
 def _latex(study: Study, table: Table) -> str:
-    """It needs no package. Other characters than ASCII are spelled out, for any engine."""
-
-    def escaped(text: str) -> str:
-        spelled = (each if each in _LATEX or each.isascii() else ascii(each)[1:-1] for each in text)
-        return "".join(_LATEX.get(each, each) for each in "".join(spelled))
-
-    header, *body = rows = _typeset(study, table)
-    header_line, *lines = [" & ".join(map(escaped, row)) + r" \\" for row in rows]
-    alignment = "l" * len(table.stubs) + "r" * (len(header) - len(table.stubs))
-    caption = escaped(f"{table.heading}. {_caption(study, table)}")
-    size = r"\scriptsize" if len(header) > 7 or len(body) > 30 else r"\small"
-    size = r"\tiny" if len(header) > 12 else size
-    return "\n".join(
-        [
-            rf"\begin{{table}}[htbp]\centering{size}\setlength{{\tabcolsep}}{{3pt}}",
-            rf"\caption{{{caption}}}",
-            rf"\makebox[\textwidth]{{\begin{{tabular}}{{{alignment}}}",  # centred, however wide
-            *(r"\hline", header_line, r"\hline", *lines, r"\hline"),
-            r"\end{tabular}}",
-            r"\end{table}",
-            "",
-        ]
-    )
+    rows, note = _typeset(study, table), _caption(study, table)
+    return write_table(rows, len(table.stubs), table.heading, note, _HEADINGS.values())
 
 
 def _csv(study: Study, table: Table) -> str:

@@ -23,13 +23,6 @@ class Limits:
     nesting: int = 100  # of JSON that the kit compares or shows
     simulated_games: int = 1_000_000
     rules_lines: int = 5_000  # for `rules_hunks`
-    latex_bytes: int = 4 * MIB  # of a manuscript with all that it includes
-    include_depth: int = 50
-    expansion: int = 500_000  # tokens that macros may add, and ten more for each of the source's
-    pdf_pages: int = 1_000
-    page_glyphs: int = 100_000
-    pdf_seconds: int = 10  # and half a second more for each page that has been read
-    pdf_memory: int = GIB
 
 
 LIMITS = Limits()

@@ -27,7 +27,7 @@ def test_only_a_compared_cell_that_the_text_lacks_is_a_reservation(tmp_path, cli
 
 
 def test_a_blank_cell_is_looked_for_as_the_tables_print_it(tmp_path, cli):
-    claims = "games,games,A,,games,\nplies,games,A,,plies,\nagain,games,A,,games,1\n"
+    claims = "games,games,A,,games,\ndraws,games,A,,draws,\nagain,games,A,,games,1\n"
     arguments = ["check", release(tmp_path / "r", claims=claims), "--manuscript"]
     arguments.append(saved(tmp_path / "m.md", "1 game"))
     report = json.loads(cli(*arguments, "--json").out)

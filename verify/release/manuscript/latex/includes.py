@@ -6,7 +6,8 @@ from pathlib import Path
 from verify.files.text import Unreadable, read_text
 from verify.release.manuscript.latex.stream import Stream
 from verify.release.manuscript.latex.tokens import Source
-from verify.terms.limits import LIMITS, format_size
+from verify.release.manuscript.limits import LIMITS
+from verify.terms.limits import format_size
 from verify.terms.phrases import clip
 
 _PART_OF_TEX = ("glyphtounicode", "epsf", "xy")  # Preambles ask for these, and they print nothing.

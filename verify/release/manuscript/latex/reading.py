@@ -8,8 +8,8 @@ from verify.release.manuscript.latex.includes import TOO_LONG
 from verify.release.manuscript.latex.macros import Meaning
 from verify.release.manuscript.latex.printer import Printer
 from verify.release.manuscript.latex.tokens import Source
+from verify.release.manuscript.limits import LIMITS
 from verify.terms.errors import VerifyError
-from verify.terms.limits import LIMITS
 
 
 def read_latex(texts: Mapping[str, str]) -> list[Manuscript]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from verify.release.manuscript.latex.tokens import Source, Spot, Token, tokenize
+from verify.release.manuscript.limits import LIMITS
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
-from verify.terms.limits import LIMITS
 from verify.terms.phrases import clip
 
 _STEP = 10  # what one expansion costs beside its tokens, so that an empty loop ends soon too

@@ -12,7 +12,7 @@ from pypdfium2 import raw
 
 from verify.files.text import Unreadable
 from verify.release.manuscript.document import UNREADABLE
-from verify.terms.limits import LIMITS
+from verify.release.manuscript.limits import LIMITS
 
 
 class Glyph(NamedTuple):

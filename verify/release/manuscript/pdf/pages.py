@@ -14,10 +14,11 @@ from pypdfium2 import raw
 
 from verify.files.text import Unreadable
 from verify.release.manuscript.document import UNREADABLE
+from verify.release.manuscript.limits import LIMITS
 from verify.release.manuscript.pdf.glyphs import largest_image, read_glyphs
 from verify.release.manuscript.pdf.lines import SMALLER, into_lines, size_of, text_of
 from verify.release.manuscript.pdf.margins import without_line_numbers, without_page_number
-from verify.terms.limits import LIMITS, MIB
+from verify.terms.limits import MIB
 
 # Not after a digit or a letter, nor alone in a table's last cell.
 _LOOSE_MINUS = re.compile(rf"(?<![\w%×)\]–−-])(?<![\d%–−—-]\t)[-–−{UNREADABLE}]$")

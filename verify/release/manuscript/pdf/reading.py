@@ -8,9 +8,10 @@ from itertools import accumulate
 
 from verify.files.text import Unreadable
 from verify.release.manuscript.document import Manuscript, Place
+from verify.release.manuscript.limits import LIMITS
 from verify.release.manuscript.pdf import pages
 from verify.terms.findings import Finding
-from verify.terms.limits import LIMITS, format_size
+from verify.terms.limits import format_size
 
 
 def read_pdf(file: str, data: bytes) -> Manuscript:
