@@ -62,8 +62,8 @@ def stages(report: Report) -> Iterator[tuple[str, str]]:
             f"{read['numbers']:,} distinct decimals and percentages have no cell",
         )
         if read["blank_cells"]:
-            blank = count(read["blank_cells"], "blank cell")
-            yield "", f"the recomputed numbers of {read['blank_cells_found']:,} of {blank} found"
+            blank = f"{read['blank_cells_found']:,} of {count(read['blank_cells'], 'blank cell')}"
+            yield "Blanks", f"the manuscript has the recomputed number of {blank}"
 
 
 def _by_condition(report: Report, part: str, whole: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from verify.release.opened import Release
+from verify.release.precision import as_printed
 from verify.render import conversion, summary
 from verify.render.cells import describe_computed, describe_standing
 from verify.render.text import bold, colored, columns
@@ -26,6 +27,7 @@ def report_lines(report: Report, verbose: bool) -> Iterator[str]:
     yield from _conclusion_lines(report, verbose)
     yield from fault_lines(report, verbose)
     yield from _cells_to_watch(report, verbose)
+    yield from _blank_cell_lines(report, verbose)
     yield ""
     yield from basis_lines(report)
     yield from closing_lines(report)
@@ -139,3 +141,18 @@ def _cells_to_watch(report: Report, verbose: bool) -> Iterator[str]:
         yield from columns([("cell", "verdict", "printed", "computed", "why"), *rows])
         if len(cells) > len(rows):
             yield f"… and {len(cells) - len(rows):,} more such cells; -v lists them all."
+
+
+def _blank_cell_lines(report: Report, verbose: bool) -> Iterator[str]:
+    """Those that the manuscript lacks come first."""
+    found = report.stages.manuscript.blank_cells if report.stages.manuscript else {}
+    cells = sorted((c for c in report.cells if c.cell in found), key=lambda c: found[c.cell])
+    rows = [
+        (c.cell, as_printed(c.quantity, c.computed), "found" if found[c.cell] else "not found")
+        for c in cells[: None if verbose else MANUSCRIPT_EXAMPLES["claim-not-in-manuscript"]]
+    ]
+    if rows:
+        yield ""
+        yield from columns([("blank cell", "recomputed", "in the manuscript"), *rows])
+        if len(cells) > len(rows):
+            yield f"… and {len(cells) - len(rows):,} more blank cells; -v lists them all."

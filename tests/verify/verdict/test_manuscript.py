@@ -39,7 +39,9 @@ def test_a_blank_cell_is_looked_for_as_the_tables_print_it(tmp_path, cli):
     assert not any(
         "manuscript" in each["code"] for each in report["reservations"] + report["notes"]
     )
-    assert "1 of 2 blank cells" in cli(*arguments).out
+    said = " ".join(cli(*arguments).out.split())
+    assert "1 of 2 blank cells" in said
+    assert "draws 0 not found games 1 found" in said
 
 
 VALUES = ["-0.0242", "+0.0128", "24.3%", '"6,611"', "4.2×", ">=80%", "1.1e-14", '"0,35"', "−1.5pp"]
