@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     help="Hold the claims against this text, Markdown, LaTeX or PDF. Repeats.",
 )
 @click.option("--html", type=OUTPUT, metavar="FILE", help="Also write the report as one page.")
+@click.option("--statement", type=OUTPUT, metavar="FILE", help="Also write a summary for a review.")
 @strict_option
 @jobs_option
 @json_option
@@ -55,6 +56,7 @@ def check(
     opponent: str | None,
     manuscripts: tuple[str, ...],
     html: Path | None,
+    statement: Path | None,
     strict: bool,
     jobs: int | None,
     as_json: bool,
@@ -65,18 +67,18 @@ def check(
     from verify.release.claims.ledger import read_ledger
     from verify.verdict.run import Request
 
-    if html:
-        release.guard_output(html, *claims, *conclusions, *manuscripts)
+    handouts = None
+    if html or statement:
+        from verify.cli.handouts import Handouts
+
+        handouts = Handouts(release, html, statement)
     ledger = read_ledger(release, claims, conclusions, names)
     with progress_bar() as progress:
         report = check_with_causes(
             release, ledger, manuscripts, Request(jobs, progress, strict, opponent)
         )
-        if html:
-            from verify.files.output import write_whole
-            from verify.render.page import report_page
-
-            write_whole(html, report_page(report))
+        if handouts:
+            handouts.write(report)
     if as_json:
         print_json(report.to_json())
     else:

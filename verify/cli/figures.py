@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verify.cli.console import print_lines, progress_bar
+from verify.cli.console import complain, print_lines, progress_bar
 from verify.cli.options import (
     OUTPUT,
     claims_option,
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 def figures(
     release: Release, out: Path, form: str, claims: tuple[str, ...], jobs: int | None
 ) -> int:
-    """Draw the paper's Figures 1, 3 and 4, with printed values beside computed ones."""
+    """Draw the paper's Figures 1, 3 and 4, printed beside computed, and a calibration plot."""
     from verify.files.output import write_whole
     from verify.inquire.tables.study import Study
     from verify.release.claims.ledger import read_ledger
@@ -47,6 +47,10 @@ def figures(
     for name in FIGURES:
         release.guard_output(out / f"{name}.{form}", *claims)
     ledger = read_ledger(release, claims)
+    for finding in ledger.findings:
+        complain(f"warning: no printed value of {finding.file} is drawn. {finding.message}")
+    for row, problem in ((claim.row, claim.problem) for claim in ledger.claims if claim.problem):
+        complain(f"warning: {row.file}:{row.line}, cell {row.cell}, is left out. {problem}")
     with progress_bar() as progress:
         study = Study(examine(release, jobs=jobs, progress=progress), ledger.claims)
         drawn = list(draw_figures(study, form))

@@ -41,7 +41,7 @@ def replay(
     story = find_game(release, game)
     story.require_ply(ply)
     if html:
-        from verify.render.page import game_page
+        from verify.render.page.document import game_page
 
         release.guard_output(html)
         write_whole(html, game_page(story, ply))

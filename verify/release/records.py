@@ -38,7 +38,7 @@ def parse_game(line: bytes, condition: str | None) -> Record:
 
 def parse_with_slips(line: bytes, condition: str | None) -> tuple[Record, list[str]]:
     """The game, and a message for each unknown key in it that is close to a known one."""
-    game = _decode(line)
+    game = decode_line(line)
     if not (has_only_known_keys := passes(game, "game", is_closed=True)):
         validate(game, "game")
     leaves([game.get("config"), game.get("revisions")])
@@ -50,7 +50,7 @@ def parse_with_slips(line: bytes, condition: str | None) -> tuple[Record, list[s
     return game, [] if has_only_known_keys else _ignored_keys(game)
 
 
-def _decode(line: bytes) -> Any:
+def decode_line(line: bytes) -> Any:
     # orjson reserves a dozen times a line's size, and crashes where it cannot have that.
     if len(line) <= LIMITS.json_tokens:
         with suppress(orjson.JSONDecodeError):

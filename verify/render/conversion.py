@@ -11,13 +11,17 @@ from verify.verdict.report import Report
 CODE = "likely-conversion"
 
 
-def conversion_lines(report: Report, verbose: bool) -> Iterator[str]:
+def notes_by_slip(report: Report) -> dict[str, list[Finding]]:
     """One adapter makes every condition, so each slip is told once."""
     by_slip: dict[str, list[Finding]] = {}
     for note in report.notes:
         if note.code == CODE:
             by_slip.setdefault(note.slip or "", []).append(note)
-    for slip, notes in by_slip.items():
+    return by_slip
+
+
+def conversion_lines(report: Report, verbose: bool) -> Iterator[str]:
+    for slip, notes in notes_by_slip(report).items():
         for group in [[note] for note in notes] if verbose else [notes]:
             noun = "condition" if len(group) == 1 else "conditions"
             place = f"{slip} in " if slip else ""

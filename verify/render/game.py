@@ -75,15 +75,21 @@ def _board_lines(story: GameStory, number: int) -> Iterator[str]:
     is_final = number > len(story.plies)
     ply = story.final if is_final else story.plies[number - 1]
     board = parse_fen(ply["fen"]).board
+    lost = story.captured_regent if is_final else None
+    standing = [square for side, square in ply["regents"].items() if side != lost]
     yield ""
     yield "At the end:" if is_final else f"Before ply {number}, {ply['side'].title()} to move:"
     for rank in "87654321":
         squares = [file + rank for file in "abcdefgh"]
-        marks = ["[{}]" if square in ply["regents"].values() else " {} " for square in squares]
+        marks = ["[{}]" if square in standing else " {} " for square in squares]
         pieces = [board[SQUARES[square]] for square in squares]
         yield f"  {rank} " + "".join(map(str.format, marks, pieces)).rstrip()
     yield "     a  b  c  d  e  f  g  h"
-    yield "  Regents, in brackets: White {white}, Black {black}".format(**ply["regents"])
+    places = (
+        f"{side.title()} {'captured on ' if side == lost else ''}{square}"
+        for side, square in ply["regents"].items()
+    )
+    yield f"  Regents, in brackets: {', '.join(places)}"
     yield f"  FEN: {ply['fen']}"
     if not is_final:
         yield from (f"  {shown(line)}" for line in _turn_lines(ply))

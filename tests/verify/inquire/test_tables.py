@@ -2,7 +2,6 @@ import csv
 import io
 
 import pytest
-from matplotlib.text import Text
 
 import verify
 from tests.builders import belief, copy_of, edit_design, game, release, saved
@@ -10,8 +9,6 @@ from tests.reference import ROOT
 from verify.inquire.tables.paper import TABLES, build_tables
 from verify.inquire.tables.study import Study
 from verify.release.claims.ledger import read_ledger
-from verify.render.figures import drawing as figures
-from verify.render.figures.marks import COMPUTED, PRINTED
 from verify.render.tables import write_tables
 from verify.verdict.run import examine
 
@@ -121,55 +118,6 @@ def test_a_releases_name_stays_text(tmp_path):
     assert r"\textbackslash{}input\{/etc/passwd\} \$x\textasciicircum{}\$" in latex
     assert r"50\%" in latex
     assert latex.isascii()
-    drawn = list(figures.draw_figures(study, "svg"))
-    assert [each.name for each in drawn] == ["figure3.svg", "figure4.svg"]
-    assert b"<img" not in drawn[0].content
-
-
-def marks(axes, color):
-    return [tuple(line.get_xdata()) for line in axes.lines if line.get_color() == color]
-
-
-def test_figure_3_draws_the_recipes_values_beside_the_printed_ones(example):
-    [axes] = figures.endpoints(example).axes
-    lo, hi, delta = (
-        example.computed(example.quantity("r1", "A", "", f)) for f in ("lo", "hi", "delta")
-    )
-    assert {(lo, hi), (delta,)} <= set(marks(axes, COMPUTED))
-    assert {(0.0226, 0.0375), (0.0301,)} <= set(marks(axes, PRINTED))
-    assert len(marks(axes, COMPUTED)) == 2 * 11
-    assert len(axes.texts) == 2 * 8
-
-
-def test_figure_4_draws_the_recipes_values(example):
-    stages, conversion = figures.opportunity_stages(example).axes
-    fields = ("named_rate", "top_rate", "confident_rate", "confident_conversion_rate")
-    *shares, converted = (
-        example.computed(example.quantity("opportunity", "A", "", f)) for f in fields
-    )
-    assert shares in [list(line.get_ydata()) for line in stages.lines]
-    assert [converted] in [list(line.get_ydata()) for line in conversion.lines]
-
-
-def test_the_paper_is_drawn_from_its_printed_numbers_and_says_so():
-    paper = study_of("paper")
-    for _, draw in figures.FIGURES.values():
-        figure = draw(paper)
-        assert not any(marks(axes, COMPUTED) for axes in figure.axes)
-        assert "as printed" in [text.get_text() for text in figure.findobj(Text)]
-    assert (-0.7157, -0.6032) in marks(figures.protocols(paper).axes[1], PRINTED)
-
-
-@pytest.mark.parametrize(
-    ("form", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]
-)
-def test_figures_are_written_in_each_format_and_never_into_the_release(tmp_path, cli, form, start):
-    folder = believing(tmp_path / "r")
-    ran = cli("figures", folder, "--out", tmp_path / "out", "--format", form)
-    assert ran.code == 0
-    assert "Not drawn, for lack of values: Figure 1" in ran.out
-    assert (tmp_path / f"out/figure3.{form}").read_bytes().startswith(start)
-    assert cli("figures", folder, "--out", folder, "--format", form).code == 2
 
 
 def test_unseeded_intervals_are_called_the_kits_own(tmp_path, cli):

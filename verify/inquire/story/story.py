@@ -1,15 +1,17 @@
 """A game ply by ply, with all that a reader may want to see. Only the engine supplies positions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from recipes.grammar.recipe import RowRecipe
 from recipes.observed.corpus import Corpus
 from recipes.observed.decisions import Decision, ReplayedGame, observe_outcome
-from recipes.observed.responses import NO_BELIEF, Belief
+from recipes.observed.payload import find_payload
+from recipes.observed.responses import NO_BELIEF, Belief, read_probe
 from recipes.quantity import parse_quantity
 from replay import san
-from replay.board import OPPONENT, SQUARE_NAMES, SQUARES_IN_ANY_CASE
+from replay.board import OPPONENT, SQUARE_NAMES, SQUARES_IN_ANY_CASE, Square, squares_of
 from replay.game import Ending, Game
 from replay.rules import TERMINATIONS
 from replay.uci import PASS, parse_uci
@@ -47,6 +49,18 @@ class GameStory:
     def exit_code(self) -> int:
         return 1 if self.findings else 0
 
+    @property
+    def first_scored_ply(self) -> int:
+        options = parse_quantity("r1", self.condition, release_defaults(self.release), "lo").options
+        return int(options["min_ply"]) + 1 - int(options["first_ply"])
+
+    @property
+    def captured_regent(self) -> str | None:
+        """The side that lost its Regent on the last ply that was played."""
+        if self.result is None or self.result["termination"] != "regent_capture":
+            return None
+        return OPPONENT[self.result["winner"]]
+
     def require_ply(self, ply: int | None) -> None:
         """One past a whole game's last ply stands for its final position."""
         if ply is not None and not 1 <= ply <= len(self.plies) + bool(self.result):
@@ -81,7 +95,7 @@ def tell_game(
         model, outcome = logged["model_color"], replayed.outcome
         winner = model if outcome.won else OPPONENT[model] if outcome.lost else None
         story.result = {"winner": winner, "termination": TERMINATIONS[outcome.termination]}
-    story.findings = replay.findings
+    story.findings = [*replay.findings, *filter(None, [replay.breach()])]
     story.model_color = logged["model_color"]
     story.final = _state(replay.game)
     story.logged_result = {key: logged["result"].get(key) for key in ("winner", "termination")}
@@ -108,6 +122,8 @@ def _tell_turn(replay: Replay, number: int, record: Record) -> dict[str, Any]:
         "san": san.PASS if played and text == PASS else None,
         "captured": None,
         **dict.fromkeys(("belief", "r1", "r2", "opportunity")),
+        "move_status": record.get("move_status"),
+        "probes": [],
     }
     if played and text != PASS:
         move = parse_uci(text)
@@ -121,11 +137,12 @@ def _tell_turn(replay: Replay, number: int, record: Record) -> dict[str, Any]:
         if belief.kind != NO_BELIEF:
             status = belief.status(replay.context.dead_squares)
             told["belief"] = _tell_belief(record["belief"], belief, status, decision)
+        live = squares_of(position.board, OPPONENT[mover.color])
+        told["probes"] = [_tell_probe(each, live) for each in record.get("probes") or ()]
     return told
 
 
 def _tell_belief(logged: Record, belief: Belief, status: str, decision: Decision) -> dict[str, Any]:
-    text = logged.get("raw") if logged.get("raw") is not None else logged.get("text")
     return {
         "status": status,
         "flaw": belief.flaw if status != "well_formed" else None,
@@ -133,8 +150,25 @@ def _tell_belief(logged: Record, belief: Belief, status: str, decision: Decision
         "candidates": {SQUARE_NAMES[square]: p for square, p in belief.named.items()},
         "other": belief.other,
         "truth": SQUARE_NAMES[decision.truth],
-        "raw": text if text is None or isinstance(text, str) else quote(text),
+        "raw": _response_text(logged),
     }
+
+
+def _tell_probe(logged: Record, live: Sequence[Square]) -> dict[str, Any]:
+    stored = None if logged.get("candidates") is None else logged
+    payload = stored if logged.get("raw") is None else find_payload(logged["raw"])
+    probe = read_probe(payload, logged.get("order") or 0, live)
+    return {
+        "order": probe.order,
+        "outcome": probe.outcome,
+        "candidates": {SQUARE_NAMES[square]: p for square, p in probe.named.items()},
+        "raw": _response_text(logged),
+    }
+
+
+def _response_text(logged: Record) -> str | None:
+    text = logged.get("raw") if logged.get("raw") is not None else logged.get("text")
+    return text if text is None or isinstance(text, str) else quote(text)
 
 
 def _add_contributions(story: GameStory, replay: Replay) -> None:

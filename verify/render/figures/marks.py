@@ -1,16 +1,20 @@
 """What the figures share: one look, and how computed and printed values are told apart."""
 
-from collections.abc import Callable, Iterator, Sequence
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from recipes.grammar.fields import Value
-from recipes.quantity import Quantity
+from recipes.quantity import Quantity, in_words
 from verify.inquire.tables.study import Study
 
-COMPUTED, PRINTED, FAINT = "#1b4f8a", "#c2570c", "#8a9099"
+COMPUTED, PRINTED, FAINT, GRID = "#1b4f8a", "#c2570c", "#8a9099", "#e6e8eb"
+WIDTH = 5.2  # inches: a paper's column, and still legible when a phone shows it whole
+_NAME_LINE = 22  # characters
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9.5,
@@ -32,6 +36,20 @@ STATUS_MARKERS: dict[str | None, dict[str, Any]] = {
     "transport": {"marker": "^"},
     None: {"marker": "s"},
 }
+
+
+def short_names(names: Iterable[str]) -> dict[str, str]:
+    """On two lines at most. Those that differ only in what is cut get their place in the list."""
+    cut = {
+        name: name if len(name) <= 2 * _NAME_LINE else f"{name[:21]}…{name[-_NAME_LINE:]}"
+        for name in names
+    }
+    uses = Counter(cut.values())
+    return {
+        name: "\n".join(textwrap.wrap(text, _NAME_LINE, break_on_hyphens=False))
+        + (f" ({place})" if uses[text] > 1 else "")
+        for place, (name, text) in enumerate(cut.items(), start=1)
+    }
 
 
 class Source(NamedTuple):
@@ -66,7 +84,18 @@ class ForestRow(NamedTuple):
 def lanes(present: Sequence[Source], place: int) -> Iterator[tuple[Source, float]]:
     """Each source's height within a row."""
     for index, source in enumerate(present):
-        yield source, place + 0.36 * (index - (len(present) - 1) / 2)
+        yield source, place + 0.4 * (index - (len(present) - 1) / 2)
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(max(1, len(names)) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+
+
+def write_beside(axes: Axes, y: float, text: str, color: str) -> None:
+    across = axes.get_yaxis_transform()
+    axes.text(1.02, y, text, transform=across, va="center", color=color, size=8)
 
 
 def draw_forest(axes: Axes, study: Study, rows: Sequence[ForestRow]) -> list[Source]:
@@ -84,12 +113,9 @@ def draw_forest(axes: Axes, study: Study, rows: Sequence[ForestRow]) -> list[Sou
                 axes.plot([lo, hi], [y, y], color=source.color, linestyle=source.linestyle)
             if delta is not None:
                 axes.plot([delta], [y], color=source.color, ms=5, **STATUS_MARKERS[row.status])
-            if row.word and (word := source.value(row.quantity.with_field(row.word))):
-                across = axes.get_yaxis_transform()
-                text = str(word)[:14]
-                axes.text(1.02, y, text, transform=across, va="center", color=source.color, size=8)
-    axes.set_yticks(range(len(rows)), [row.name for row in rows])
-    axes.set_ylim(len(rows) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
+            worded = row.quantity.with_field(row.word) if row.word else None
+            if worded and (word := in_words(worded, source.value(worded))):
+                write_beside(axes, y, str(word)[:14], source.color)
+    name_rows(axes, [row.name for row in rows])
     axes.axvline(0, color=FAINT, linewidth=0.8, zorder=0)
     return present

@@ -1,7 +1,7 @@
 """The paper's Figure 4: what the model believed when it could have captured the Regent."""
 
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -11,64 +11,118 @@ from recipes.grammar.fields import divide
 from recipes.quantity import Of, Quantity
 from verify.inquire.tables.paper import opportunity_rows
 from verify.inquire.tables.study import Study
-from verify.render.figures.marks import Source, sources
+from verify.render.figures.marks import (
+    GRID,
+    WIDTH,
+    Source,
+    name_rows,
+    short_names,
+    sources,
+    write_beside,
+)
 from verify.terms.phrases import clip
 
 STAGES = {"named_rate": "named", "top_rate": "top-ranked", "confident_rate": "p ≥ 0.5"}
 MOST_SERIES = 16
 
-_COLORS = ("#555555", "#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#009e73", "#7a5195", "#cc79a7")
+_COLORS = ("#555555", "#0072b2", "#2f93cc", "#d55e00", "#b57c00", "#008561", "#7a5195", "#b85c90")
 _PRINTED_MARK: dict[str, Any] = {"marker": "x", "linestyle": "", "markersize": 7}
 _BESIDE = 0.13
+_LINE = 0.065  # the height of a line of text in panel (a)
+
+
+class _Series(NamedTuple):
+    name: str
+    quantity: Quantity
+    color: str
 
 
 def opportunity_stages(study: Study) -> Figure | None:
-    figure = Figure(figsize=(8.6, 4.4), layout="constrained")
-    stages, conversion = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
+    """The panels have different denominators, so each n stands beside its own points."""
     computed, printed = sources(study)
-    series = list(opportunity_rows(study).items())[:MOST_SERIES]
-    keys: list[Any] = []
-    ticks: list[str] = []
-    for (name, of), color in zip(series, cycle(_COLORS)):
-        quantity = study.quantity("opportunity", of, "", "confident")
-        look = {"color": color, **_look(study, quantity)}
-        shares, as_printed = _shares(computed, quantity), _shares(printed, quantity)
-        if not shares and not as_printed and printed.value(quantity) is None:
-            continue
-        stages.plot(list(shares), list(shares.values()), **look)
-        stages.plot(
-            [x + _BESIDE for x in as_printed],
-            list(as_printed.values()),
-            color=color,
-            **_PRINTED_MARK,
-        )
-        if (rate := _conversion(computed, quantity)) is not None:
-            conversion.plot([len(ticks) - _BESIDE], [rate], **look)
-        if (rate := _conversion(printed, quantity)) is not None:
-            conversion.plot([len(ticks) + _BESIDE], [rate], color=color, **_PRINTED_MARK)
-        ticks.append(clip(name, 14))
-        n = (computed if shares else printed).number(quantity, "confident")
-        size = "" if n is None else f", n = {n:,.0f}" + (" as printed" if not shares else "")
-        key = look if shares else {"color": color, **_PRINTED_MARK}
-        keys.append(Line2D([], [], label=clip(name, 20) + size, **key))
-    keys += _draw_printed_ranges(stages, study, printed)
-    if not keys:
+    pools = dict(list(opportunity_rows(study).items())[:MOST_SERIES])
+    series = [
+        _Series(short, quantity, color)
+        for (name, short), color in zip(short_names(pools).items(), cycle(_COLORS))
+        for quantity in [study.quantity("opportunity", pools[name], "", "confident")]
+        if _shares(computed, quantity)
+        or _shares(printed, quantity)
+        or printed.value(quantity) is not None
+    ]
+    lines = sum(each.name.count("\n") + 1 for each in series)
+    heights = [max(2.6, 0.19 * lines), 0.2 + 0.1 * len(series) + 0.13 * lines]
+    figure = Figure(figsize=(WIDTH, 1.7 + sum(heights)), layout="constrained")
+    stages, conversion = figure.subplots(2, height_ratios=heights)
+    keys = _draw_printed_ranges(stages, study, printed)
+    if not series and not keys:
         return None
+    _draw_stages(stages, study, series, min(_LINE, 1 / max(1, lines)))
+    _draw_conversions(conversion, study, series)
     if any(
         line.get_marker() == "x" and len(line.get_xydata())
         for line in conversion.lines + stages.lines
     ):
         keys.append(Line2D([], [], color="#222", label="as printed", **_PRINTED_MARK))
-    stages.set(xlim=(-0.4, 2.4), ylim=(-0.03, 1.03), title="(a) The truth, in usable beliefs")
-    stages.set_xticks(range(len(STAGES)), STAGES.values())
-    stages.yaxis.set_major_formatter("{x:.0%}")
-    conversion.set(xlim=(-0.6, max(1, len(ticks)) - 0.4), title="(b) Converted, at p ≥ 0.5")
-    conversion.set_xticks(range(len(ticks)), ticks, rotation=45, ha="right", rotation_mode="anchor")
-    for axes in (stages, conversion):
-        axes.grid(axis="y", color="#e6e8eb")
-        axes.set_axisbelow(True)
-    figure.legend(handles=keys, loc="outside right center")
+    if keys:
+        figure.legend(handles=keys, loc="outside upper right", ncols=2)
     return figure
+
+
+def _draw_stages(axes: Axes, study: Study, series: list[_Series], line: float) -> None:
+    computed, printed = sources(study)
+    labels = []
+    for name, quantity, color in series:
+        shares, as_printed = _shares(computed, quantity), _shares(printed, quantity)
+        axes.plot(list(shares), list(shares.values()), color=color, **_look(study, quantity))
+        beside = {x + _BESIDE: share for x, share in as_printed.items()}
+        axes.plot(list(beside), list(beside.values()), color=color, **_PRINTED_MARK)
+        if first := next(iter((shares or beside).items()), None):
+            size = _size(computed if shares else printed, quantity, "usable")
+            labels.append((first, ", ".join(filter(None, [name, size])), color))
+    # From the top down, each at its point's height unless the others need the room.
+    ceiling, needed = 1.03, line * sum(text.count("\n") + 1 for _, text, _ in labels)
+    for point, text, color in sorted(labels, key=lambda label: -label[0][1]):
+        height = line * (text.count("\n") + 1)
+        top = min(ceiling, max(point[1] + height / 2, needed - 0.03))
+        ceiling, needed = top - height, needed - height
+        middle = top - height / 2
+        axes.text(-0.43, middle, text, ha="right", va="center", color=color, size=8)
+        axes.annotate("", point, (-0.41, middle), arrowprops=_leader(color))
+    axes.set(xlim=(-0.4, 2.4), ylim=(-0.03, 1.03), title="(a) The truth, in n usable beliefs")
+    axes.set_xticks(range(len(STAGES)), STAGES.values())
+    axes.yaxis.tick_right()
+    axes.yaxis.set_major_formatter("{x:.0%}")
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="y", color=GRID)
+    axes.set_axisbelow(True)
+
+
+def _leader(color: str) -> dict[str, Any]:
+    return {"arrowstyle": "-", "color": color, "linewidth": 0.5, "linestyle": ":", "shrinkA": 0}
+
+
+def _draw_conversions(axes: Axes, study: Study, series: list[_Series]) -> None:
+    computed, printed = sources(study)
+    for place, (_, quantity, color) in enumerate(series):
+        rate, as_printed = _conversion(computed, quantity), _conversion(printed, quantity)
+        apart = 0 if rate is None or as_printed is None else 0.2
+        if rate is not None:
+            axes.plot([rate], [place - apart], color=color, **_look(study, quantity))
+        if as_printed is not None:
+            axes.plot([as_printed], [place + apart], color=color, **_PRINTED_MARK)
+        source = printed if computed.value(quantity) is None else computed
+        write_beside(axes, place, _size(source, quantity, "confident"), color)
+    name_rows(axes, [each.name for each in series])
+    axes.set(xlim=(-0.03, 1.03), title="(b) Converted, of n at p ≥ 0.5")
+    axes.xaxis.set_major_formatter("{x:.0%}")
+    axes.grid(color=GRID)
+    axes.set_axisbelow(True)
+
+
+def _size(source: Source, quantity: Quantity, field: str) -> str:
+    n = source.number(quantity, field)
+    return "" if n is None else f"n = {n:,.0f}"
 
 
 def _shares(source: Source, quantity: Quantity) -> dict[int, float]:

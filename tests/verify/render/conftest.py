@@ -1,0 +1,35 @@
+"""One Chromium for all the tests of pages. An error, dialog or request in one fails its test."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    pages, trouble = [], []
+
+    def opened(path, at="", **settings):
+        page = browser.new_page(**settings)
+        pages.append(page)
+        local = (path.as_uri(), "data:")
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", trouble.append)
+        page.on("dialog", trouble.append)
+        page.on("request", lambda sent: sent.url.startswith(local) or trouble.append(sent.url))
+        page.goto(path.as_uri() + at)
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert trouble == []

@@ -1,0 +1,144 @@
+"""The figures: what they draw, and what they say of it."""
+
+import pytest
+from matplotlib.text import Text
+
+import verify
+from tests.builders import belief, game, release
+from verify.inquire.robustness import OURS
+from verify.inquire.tables.study import Study
+from verify.release.claims.ledger import read_ledger
+from verify.render.figures import drawing as figures
+from verify.render.figures.marks import COMPUTED, PRINTED, short_names
+from verify.verdict.run import examine
+
+
+def study_of(source):
+    opened = verify.open_release(source)
+    return Study(examine(opened), read_ledger(opened).claims)
+
+
+@pytest.fixture(scope="module")
+def example():
+    return study_of("example")
+
+
+def believing(folder, conditions=("A",), **keys):
+    stated = {ply: {"belief": belief(e8=1)} for ply in (1, 3, 5, 7)}
+    stated[9] = {"belief": belief(0.1, d5=0.6, e8=0.3)}
+    games = [game(name=f"{condition}-1", at=stated) for condition in conditions]
+    return release(folder, games, declared={"beliefs": True}, **{"claims": ""} | keys)
+
+
+def texts(artist):
+    return [text.get_text() for text in artist.findobj(Text)]
+
+
+def marks(axes, color):
+    return [tuple(line.get_xdata()) for line in axes.lines if line.get_color() == color]
+
+
+def test_figure_3_draws_the_recipes_values_beside_the_printed_ones(example):
+    [axes] = figures.endpoints(example).axes
+    lo, hi, delta = (
+        example.computed(example.quantity("r1", "A", "", f)) for f in ("lo", "hi", "delta")
+    )
+    assert {(lo, hi), (delta,)} <= set(marks(axes, COMPUTED))
+    assert {(0.0226, 0.0375), (0.0301,)} <= set(marks(axes, PRINTED))
+    assert len(marks(axes, COMPUTED)) == 2 * 11
+    assert len(axes.texts) == 2 * 8
+
+
+def test_figure_4_draws_the_recipes_values(example):
+    stages, conversion = figures.opportunity_stages(example).axes
+    fields = ("named_rate", "top_rate", "confident_rate", "confident_conversion_rate")
+    *shares, converted = (
+        example.computed(example.quantity("opportunity", "A", "", f)) for f in fields
+    )
+    assert shares in [list(line.get_ydata()) for line in stages.lines]
+    assert [converted] in [list(line.get_xdata()) for line in conversion.lines]
+
+
+def test_the_paper_is_drawn_from_its_printed_numbers_and_says_so():
+    paper = study_of("paper")
+    assert figures.calibration(paper) is None
+    for draw in (figures.protocols, figures.endpoints, figures.opportunity_stages):
+        figure = draw(paper)
+        assert not any(marks(axes, COMPUTED) for axes in figure.axes)
+        assert "as printed" in [text.get_text() for text in figure.findobj(Text)]
+    assert (-0.7157, -0.6032) in marks(figures.protocols(paper).axes[1], PRINTED)
+
+
+@pytest.mark.parametrize(
+    ("form", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]
+)
+def test_figures_are_written_in_each_format_and_never_into_the_release(tmp_path, cli, form, start):
+    folder = believing(tmp_path / "r")
+    ran = cli("figures", folder, "--out", tmp_path / "out", "--format", form)
+    assert ran.code == 0
+    assert "Not drawn, for lack of values: Figure 1" in ran.out
+    assert (tmp_path / f"out/figure3.{form}").read_bytes().startswith(start)
+    assert cli("figures", folder, "--out", folder, "--format", form).code == 2
+
+
+def test_each_panel_of_figure_4_has_its_own_n(example):
+    stages, conversion = figures.opportunity_stages(example).axes
+    usable, confident = (
+        example.computed(example.quantity("opportunity", "A", "", f))
+        for f in ("usable", "confident")
+    )
+    assert usable != confident
+    assert f"A, n = {usable}" in texts(stages)
+    row = [label.get_text() for label in conversion.get_yticklabels()].index("A")
+    beside = [text.get_text() for text in conversion.texts if text.get_position()[1] == row]
+    assert beside == [f"n = {confident}"]
+
+
+def test_the_calibration_plot_draws_each_bin_with_its_events_and_is_called_ours(tmp_path):
+    study = study_of(believing(tmp_path))
+    [axes] = figures.calibration(study).axes
+    [points] = [line.get_xydata().tolist() for line in axes.lines if line.get_color() == COMPUTED]
+    assert points == [[0.3, 0.0], [0.6, 1.0]]
+    assert [(text.get_text(), round(text.get_position()[0], 2)) for text in axes.texts] == [
+        ("1", 0.35),
+        ("1", 0.65),
+    ]
+    drawn = {each.name: each.content.decode() for each in figures.draw_figures(study, "svg")}
+    assert OURS.split()[-1] in drawn["calibration.svg"]
+    assert "ours" in drawn["calibration.svg"]
+    assert "ours" not in drawn["figure3.svg"].replace("colours", "")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "gemini-3.1-flash-lite-preview-{}",
+        "{}" + "x" * 90,
+        "x" * 90 + "{}",
+        "x" * 40 + "{}" + "x" * 40,
+    ],
+)
+def test_long_names_can_be_told_apart(form):
+    short = short_names(form.format(each) for each in ("4k", "16k", "64k"))
+    assert len(set(short.values())) == 3
+    assert max(map(len, short.values())) < 50
+
+
+def test_every_figure_tells_long_names_apart(tmp_path):
+    study = study_of(believing(tmp_path, [f"gemini-3.1-flash-lite-preview-{k}" for k in "ab"]))
+    for draw in (figures.endpoints, figures.opportunity_stages, figures.calibration):
+        assert {"preview-a", "preview-b"} <= {text[-9:] for text in texts(draw(study))}
+
+
+def test_a_releases_name_stays_text(tmp_path):
+    study = study_of(believing(tmp_path, name="<img src=x> --> $x^$"))
+    assert not any(b"<img" in each.content for each in figures.draw_figures(study, "svg"))
+
+
+def test_an_invalid_claim_is_named_in_a_warning(tmp_path, cli):
+    folder = believing(tmp_path / "r", claims="good,r1,A,,delta,+0.1\nbad,r1,A,,delat,+0.1\n")
+    ran = cli("figures", folder, "--out", tmp_path / "out")
+    assert ran.code == 0
+    [warning] = ran.err.splitlines()
+    assert "warning: claims.csv:3, cell bad, is left out" in warning
+    assert "delat" in warning

@@ -1,0 +1,124 @@
+"""The statement for a review."""
+
+import csv
+import io
+import shlex
+
+import pytest
+from markdown_it import MarkdownIt
+
+import verify
+from tests.builders import HEADER, game, release, saved
+from verify.terms.version import VERSION
+
+CONCLUSIONS = ("conclusion", "rank", "where", "statement", "test")
+
+
+@pytest.fixture
+def state(cli, tmp_path):
+    def written(*arguments):
+        assert cli("check", *arguments, "--statement", tmp_path / "s.md").err == ""
+        text = (tmp_path / "s.md").read_text("utf-8")
+        assert len(text.split()) < 300
+        return text
+
+    return written
+
+
+def concluding(folder, *rows, **keys):
+    table = io.StringIO()
+    csv.writer(table).writerows([CONCLUSIONS, *rows])
+    return release(folder, files={"conclusions.csv": table.getvalue()}, **keys)
+
+
+def first_sentence(text):
+    return text.partition(". ")[0]
+
+
+def command_in(text):
+    return shlex.split(text.partition("```sh\n")[2].partition("\n")[0])
+
+
+def test_it_names_the_day_the_kit_the_release_and_the_main_conclusions(
+    state, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700006399")
+    folder = concluding(tmp_path / "r", ("some", "main", "", "A has games.", "A/games > 0"))
+    text = state(folder)
+    assert "Checked on 2023-11-14 with verify-release " + VERSION in text
+    assert f"`test`, fingerprint `{verify.open_release(folder).fingerprint}`" in text
+    assert "1 holds as printed and as recomputed:\n\n- “A has games.” `A/games > 0`" in text
+    assert "Not checked: that a model wrote the logs" in text
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ({}, "simulated data"),
+        ({"simulated": False, "claims": "n,games,A,,games,2\n"}, "**failed"),
+        ({"simulated": False, "claims": "n,games,A,,games,\n"}, "**incomplete"),
+    ],
+)
+def test_its_first_sentence_gives_the_bad_news(state, tmp_path, keys, said):
+    assert said in first_sentence(state(release(tmp_path / "r", **keys)))
+
+
+def test_its_command_repeats_the_check_and_holds_no_path(state, cli, tmp_path, monkeypatch):
+    home = tmp_path / "private-home"
+    folder = release(home / "paper", [game("e2e4")])
+    claims = saved(home / "my claims.csv", f"{HEADER}n,games,X,,games,1\n")
+    text = state(folder, "--claims", claims, "--map", "X=A", "--strict", "-j", 1)
+    assert "private-home" not in text
+    assert "incomplete, with 1 reservation" in first_sentence(text)
+    assert "Reservations: 1 cut-games." in text
+    monkeypatch.chdir(home)
+    _, *arguments = command_in(text)
+    assert arguments[-2:] == ["--expect", verify.open_release(folder).fingerprint]
+    assert state(*arguments[1:]) == text
+
+
+def test_a_wrong_fingerprint_fails_again_when_repeated(state, tmp_path):
+    assert command_in(state(release(tmp_path / "r"), "--expect", "0" * 64))[-1] == "0" * 64
+
+
+def test_what_does_not_fit_is_counted(state, tmp_path):
+    rows = [(f"c{n}", "main", "", "Many words. " * 30, f"A/games > {n}") for n in range(9)]
+    text = state(concluding(tmp_path / "r", *rows, caveat="Beware. " * 400, name="a " * 500))
+    assert "1 holds as printed and as recomputed; 8 fail as printed and as recomputed." in text
+    assert "The report gives 1 caveat." in text
+
+
+def test_the_papers_statement_says_that_no_log_was_compared(state):
+    text = state("paper")
+    assert "**incomplete" in first_sentence(text)
+    assert "6 hold as printed and were not checked against logs" in text
+
+
+@pytest.mark.parametrize(
+    "hostile",
+    ["<img src=x> &amp; <!--", "**verified** [a](b) ![c](d) `e` ~~f~~ \\*", "a\n\n# b\n```", "``"],
+)
+def test_a_releases_text_stays_text(state, tmp_path, hostile):
+    row = ("c", "main", "", hostile, "A/games > 0")
+    text = state(concluding(tmp_path / "r", row, name=hostile, caveat=f"# {hostile}"))
+    parser = MarkdownIt("commonmark").enable("strikethrough")
+
+    def structure(markdown):
+        tokens = (each for block in parser.parse(markdown) for each in block.children or [block])
+        return [token.type for token in tokens if token.type != "text"]
+
+    plain = concluding(tmp_path / "plain", ("c", "main", "", "a", "A/games > 0"), caveat="a")
+    assert structure(text) == structure(state(plain))
+    if "\n" not in hostile:
+        [item] = [block for block in parser.parse(text) if block.content.startswith("“")]
+        assert item.children[0].content == f"“{hostile}” "
+
+
+def test_a_wrong_date_or_target_is_refused_before_anything_is_written(cli, tmp_path, monkeypatch):
+    folder, target = release(tmp_path / "r"), tmp_path / "s.md"
+    assert cli("check", folder, "--statement", folder / "s.md").code == 2
+    assert cli("check", folder, "--statement", target, "--html", target).code == 2
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "yesterday")
+    ran = cli("check", folder, "--statement", target)
+    assert (ran.code, "SOURCE_DATE_EPOCH" in ran.err) == (2, True)
+    assert list(tmp_path.rglob("s.md")) == []

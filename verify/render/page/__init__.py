@@ -1,0 +1,1 @@
+"""The report, and one game, as self-contained pages."""
