@@ -40,6 +40,7 @@ def check(
     conclusions: Source | Iterable[Source] = (),
     names: Mapping[str, str] | None = None,
     opponent: Literal["tier1"] | None = None,
+    rerun_opponent: bool = False,
     strict: bool = False,
     jobs: int = 1,
 ) -> Report:
@@ -48,7 +49,9 @@ def check(
     if opponent not in (None, TIER1):
         raise VerifyError(f"The only opponent that can be checked is {TIER1}, not {opponent!r}.")
     ledger = read_ledger(opened, _listed(claims), _listed(conclusions), names)
-    request = run.Request(max(1, jobs), strict=strict, opponent=opponent)
+    request = run.Request(
+        max(1, jobs), strict=strict, opponent=opponent, rerun_opponent=rerun_opponent
+    )
     return check_with_causes(opened, ledger, _listed(manuscript), request)
 
 

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     type=click.Choice(["tier1"], case_sensitive=False),
     help="Hold every condition with beliefs to this opponent's policy, whatever it declares.",
 )
+@click.option("--rerun-opponent", is_flag=True, help="Derive the kit's opponent from its seeds.")
 @click.option(
     "--manuscript",
     "manuscripts",
@@ -54,6 +55,7 @@ def check(
     names: dict[str, str],
     conclusions: tuple[str, ...],
     opponent: str | None,
+    rerun_opponent: bool,
     manuscripts: tuple[str, ...],
     html: Path | None,
     statement: Path | None,
@@ -75,7 +77,7 @@ def check(
     ledger = read_ledger(release, claims, conclusions, names)
     with progress_bar() as progress:
         report = check_with_causes(
-            release, ledger, manuscripts, Request(jobs, progress, strict, opponent)
+            release, ledger, manuscripts, Request(jobs, progress, strict, opponent, rerun_opponent)
         )
         if handouts:
             handouts.write(report)

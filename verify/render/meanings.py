@@ -77,6 +77,8 @@ FINDING_CODES: dict[FindingCode, str] = {
     "games, colours, horizon, model or opponent differs. Their cells are left unchecked.",
     "opponent-policy": "The opponent did not shift where Tier-1's published policy says that it "
     "must: under threat, or for the first time by its 13th move.",
+    "opponent-mismatch": "Under --rerun-opponent: the opponent's shift or move is not the one that "
+    "the kit's Tier-1 makes from the game's seed, though the log says that the kit played it.",
     "conclusion-invalid": "A row of the conclusions lacks a part, repeats a name, or has a test "
     "that cannot be parsed or names no known cell.",
     "conclusion-fails": "A conclusion's test is false on the recomputed numbers, or is false on "

@@ -77,6 +77,9 @@ def _opponents(report: Report) -> Iterator[str]:
         trials = sum(audit[test]["trials"] for audit in audits.values() for test in get_args(Test))
         tried = f"{count(threats, 'threat')} and {count(trials, 'trial')}"
         yield f"{', '.join(audits)} held to Tier-1's policy on shifts, in {tried}"
+    if stage.rerun is not None:
+        turns, games = count(stage.rerun["turns"], "turn"), count(stage.rerun["games"], "game")
+        yield f"rerun from the seed in {games}: {turns} as logged"
     if stage.unchecked:
         yield f"opponent not checked in {', '.join(stage.unchecked)}: none is declared as tier1"
 

@@ -37,6 +37,7 @@ FindingCode = Literal[
     "claim-inconsistent",
     "design-mismatch",
     "opponent-policy",
+    "opponent-mismatch",
     "conclusion-invalid",
     "conclusion-fails",
 ]

@@ -248,6 +248,7 @@ class Report:
                 "bootstrap": design.bootstrap._asdict(),
                 "conditions": self.conditions,
                 "opponent_not_checked": list(self.stages.opponents.unchecked),
+                "opponent_rerun": self.stages.opponents.rerun,
                 "strict": self.is_strict,
                 "set": dict(self.overrides),
                 "partial": self.is_partial,

@@ -39,6 +39,7 @@ class Request(NamedTuple):
     progress: Progress = no_progress
     strict: bool = False  # A reservation then leaves it incomplete.
     opponent: str | None = None  # held against every condition with beliefs
+    rerun_opponent: bool = False
 
 
 def check(
@@ -50,6 +51,10 @@ def check(
     files = hash_files(release, progress=progress)
     logs = replay_logs(release, files, jobs=request.jobs, progress=progress, watched=watched)
     opponents = audit_opponent(logs, tier1, of_every_believer=bool(request.opponent))
+    if request.rerun_opponent:
+        from verify.verdict.opponent.rerun import with_rerun
+
+        opponents = with_rerun(opponents, release, logs, request.jobs, progress)
     studies = compare_designs(design, ledger, logs)
     calculator = Calculator(logs.conditions, design.bootstrap)
     cells = judge_claims(ledger.claims, logs, calculator, progress, studies.foreign)

@@ -28,6 +28,7 @@ class Opponents(Stage):
 
     audits: Mapping[str, dict[str, Any] | None] = field(default_factory=dict)
     unchecked: tuple[str, ...] = ()  # of those, the conditions with beliefs
+    rerun: Mapping[str, int] | None = None  # the games and turns derived again from their seeds
 
 
 def declaring_tier1(*designs: Design) -> set[str]:

@@ -189,7 +189,7 @@ def test_the_papers_plan_verifies_and_fills_every_table(cli, models, tmp_path, o
     }
     monkeypatch.setenv("GEMINI_API_KEY", os.environ["MOCK_KEY"])
     assert cli("run", file, out).code == 0
-    checked = cli("check", out, "--json")
+    checked = cli("check", out, "--rerun-opponent", "--json")
     report = json.loads(checked.out)
     assert (checked.code, report["verdict"]) == (0, "verified")
     cells = {cell["cell"]: cell for cell in report["cells"]}

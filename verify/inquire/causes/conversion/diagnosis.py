@@ -59,7 +59,7 @@ class _Case:
         self.games = len(self.corpus.names) + len(broken)
         self.failing: dict[str, dict[Place, Finding]] = {}
         for each in of_games:
-            if each.code not in excused:
+            if each.code not in (*excused, "opponent-mismatch"):  # The kit's logs need no adapter.
                 self.failing.setdefault(each.code, {}).setdefault((each.file, each.line), each)
         self._samples: dict[tuple[Place, ...], list[Specimen]] = {}
 

@@ -1,0 +1,129 @@
+"""`check --rerun-opponent`, on games that the kit played and on changed copies of them."""
+
+import json
+import shlex
+from random import Random
+
+import pytest
+
+import verify
+from replay.moves import legal_moves
+from replay.uci import write_uci
+from tests.builders import codes, game, play, play_on, release
+from tests.reference import ROOT
+from verify.make.experiment.match import play_game
+from verify.make.experiment.players import load_player
+
+KITS = {"harness": "verify-release 0.9.1"}
+
+
+def turns_of(seed, color="white", max_plies=40):
+    plies = play_game(load_player("tier1"), color, seed, max_plies, asks_beliefs=False)["plies"]
+    return [f"{ply['shift']}>{ply['move']}" if "shift" in ply else ply["move"] for ply in plies]
+
+
+def logged(turns, seed, name="A-1", **keys):
+    return game(" ".join(turns), name, **{"seed": seed, "revisions": KITS} | keys)
+
+
+def rerun(folder, *games, **design):
+    return verify.check(release(folder, games, **design), rerun_opponent=True)
+
+
+def mismatches(report):
+    return [(each.game, each.ply) for each in report.findings if each.code == "opponent-mismatch"]
+
+
+def test_simulates_games_are_derived_again_turn_for_turn(cli, tmp_path):
+    cli("simulate", out := tmp_path / "r", "--games", 4, "--seed", 2, "--max-plies", 50, "-j1")
+    assert verify.open_release(out).design.conditions["A"].opponent == "tier1"
+    games = map(json.loads, (out / "games/A.jsonl").read_bytes().splitlines())
+    turns = sum((len(each["plies"]) + (each["model_color"] == "black")) // 2 for each in games)
+    alone, shared = (cli("check", out, "--rerun-opponent", "--json", "-j", n) for n in (1, 2))
+    assert (alone.code, alone.out) == (0, shared.out)
+    assert json.loads(alone.out)["basis"]["opponent_rerun"] == {"games": 4, "turns": turns}
+    assert f"in 4 games: {turns} turns as logged" in cli("check", out, "--rerun-opponent").out
+    assert verify.check(out).to_json()["basis"]["opponent_rerun"] is None
+
+
+def test_the_games_of_the_first_version_are_too():
+    report = verify.check(ROOT / "tests/promises/stored/study", rerun_opponent=True)
+    assert (report.verdict, report.stages.opponents.rerun["games"]) == ("verified", 4)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_another_legal_move_is_found_at_its_ply_and_only_by_the_rerun(tmp_path, seed):
+    random, color = Random(seed), "white" if seed % 2 else "black"
+    turns = turns_of(seed, color)
+    ply = random.randrange(2 if color == "white" else 1, 12, 2)
+    shift, arrow, move = turns[ply - 1].rpartition(">")
+    before = play_on(play(" ".join(turns[: ply - 1])), shift + arrow)
+    others = sorted({*map(write_uci, legal_moves(before.position, before.mover.mode))} - {move})
+    changed = [*turns[: ply - 1], shift + arrow + random.choice(others)]
+    games = (
+        logged(turns[:12], seed, model_color=color),
+        logged(changed, seed, "A-2", model_color=color),
+    )
+    report = rerun(tmp_path, *games)
+    assert (codes(report.findings), mismatches(report)) == (["opponent-mismatch"], [("A-2", ply)])
+    assert f"plays {move}" in report.findings[0].message
+    assert verify.check(tmp_path).findings == []
+
+
+@pytest.mark.parametrize("change", ["dropped", "elsewhere", "added"])
+def test_so_is_another_shift(tmp_path, change):
+    turns = turns_of(1)
+    first = next(n for n, turn in enumerate(turns) if n % 2 and ">" in turn)
+    assert first > 7
+    at = 7 if change == "added" else first
+    turns[at] = ("" if change == "dropped" else "e8>") + turns[at].rpartition(">")[2]
+    assert mismatches(rerun(tmp_path, logged(turns[: at + 1], 1))) == [("A-1", at + 1)]
+
+
+def test_a_win_by_a_checkmate_that_tier1_escapes_is_found(cli, tmp_path):
+    won = logged(turns_of(281)[:9], 281, result=("checkmate", "white"))
+    folder = tmp_path / "r"
+    assert mismatches(rerun(folder, won)) == [("A-1", 10)]
+    assert verify.check(folder).findings == []
+    told = cli("check", folder, "--rerun-opponent", "--html", tmp_path / "page.html")
+    assert (told.code, "has no move" in told.out) == (1, True)
+    assert (
+        cli(*shlex.split(told.out.partition("See it: verify-release")[2].splitlines()[0])).code == 0
+    )
+
+
+def test_another_seed_gives_one_finding_a_game_and_no_talk_of_an_adapter(tmp_path):
+    games = [logged(turns_of(seed)[:20], seed + 100, f"A-{seed}") for seed in range(4)]
+    report = rerun(tmp_path, *games)
+    assert [name for name, _ in mismatches(report)] == ["A-0", "A-1", "A-2", "A-3"]
+    assert not {"likely-conversion", "cause-failed"} & set(codes(report.notes))
+
+
+def test_letter_case_is_no_difference(tmp_path):
+    report = rerun(tmp_path, logged([turn.upper() for turn in turns_of(1)[:30]], 1))
+    assert (report.findings, report.stages.opponents.rerun) == ([], {"games": 1, "turns": 15})
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"seed": None}, "no seed"),
+        ({"revisions": None}, "revisions.harness"),
+        ({"revisions": {"harness": "verify-release-fork 1"}}, "revisions.harness"),
+        ({"revisions": {"harness": ["verify-release 1"]}}, "revisions.harness"),
+    ],
+)
+def test_a_game_that_cannot_be_rerun_is_a_gap_and_no_finding(tmp_path, keys, cause):
+    other = logged(["e2e4", "h7h5"], 1, "B-1") | keys
+    report = rerun(tmp_path, logged(turns_of(1)[:6], 1), other, claims="n,games,A+B,,games,2")
+    [gap] = report.gaps
+    assert (report.verdict, "1 game of B" in gap, cause in gap) == ("incomplete", True, True)
+    assert verify.check(tmp_path).verdict == "verified"
+
+
+def test_a_log_that_cannot_be_read_or_replayed_is_never_counted_as_rerun(tmp_path):
+    games = logged(["e2e5", "e7e5"], 1), logged([], 1, "B-1"), logged([], 1, "C-1", plies=3)
+    report = rerun(tmp_path, *games, files={"games/B.jsonl": None})
+    assert (report.verdict, mismatches(report)) == ("failed", [])
+    assert report.stages.opponents.rerun == {"games": 0, "turns": 0}
+    assert any("1 game of A: the replay stops" in gap for gap in report.gaps)
