@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
 import unicodedata
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -75,11 +73,6 @@ class Folder:
             self.files[name] = path
         else:
             self.refused[name] = "It is neither a regular file nor a link to one."
-
-    def copy(self, names: Iterable[str], target: Path) -> None:
-        for name in names:
-            (target / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self.files[name], target / name)
 
     def refusal(self, name: str) -> str | None:
         """Why the file, or a folder above it, will not be opened."""

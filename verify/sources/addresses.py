@@ -32,6 +32,7 @@ class Link(NamedTuple):
 
 class Remote(NamedTuple):
     address: Address | Link
+    link: str  # as given, without its fragment or the quotation marks around it
     fragment: str
 
 
@@ -49,4 +50,4 @@ def parse_remote(source: str) -> Remote | None:
         address = Link(link, target)
     elif address is None and re.match("https?://", link, re.IGNORECASE):
         address = Link(link, link)
-    return Remote(address, unquote(fragment)) if address else None
+    return Remote(address, link, unquote(fragment)) if address else None

@@ -21,8 +21,7 @@ from verify.terms.errors import VerifyError
 from verify.terms.limits import LIMITS, MIB
 from verify.terms.phrases import quote
 
-ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.zst", ".tzst")
-
+_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.zst", ".tzst")
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError)
 _ODD_HEADERS = (ValueError, OverflowError, IndexError, NotImplementedError, RecursionError)
 _TOO_MANY = f"It holds more than the limit of {LIMITS.files:,} files."
@@ -63,7 +62,7 @@ def unwrapped(files: dict[str, Path]) -> dict[str, Path]:
 
 
 def is_archive_name(name: str) -> bool:
-    return name.lower().endswith(ARCHIVE_SUFFIXES)
+    return name.lower().endswith(_SUFFIXES)
 
 
 def _unpack(archive: Path, tree: "_Tree") -> None:
@@ -192,7 +191,7 @@ def _read_tar(path: Path, tree: _Tree) -> None:
             tree.reserve(max(member.size, 0))
             stream.allowance += member.size + 4096
             if member.issym() or member.islnk():
-                tree.link(name, member.linkname, posixpath.dirname(name) * member.issym())
+                tree.link(name, member.linkname, posixpath.dirname(name) if member.issym() else "")
             elif member.isfile() and (content := archive.extractfile(member)):
                 tree.write(name, content)
             elif not member.isdir():

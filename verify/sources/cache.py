@@ -19,11 +19,12 @@ from verify.files.folder import Folder
 from verify.files.output import write_whole
 from verify.release.design import DESIGN
 from verify.sources.addresses import Link
+from verify.sources.downloading import download
 from verify.sources.hosts.host import Address
 from verify.sources.layout import Found, Wish, fitting
-from verify.sources.remote import download
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
+from verify.terms.phrases import quote
 
 _UNRECORDED = "?"  # the place of a release in an entry from before fragments picked folders
 
@@ -36,7 +37,7 @@ def cache_folder() -> Path:
 def obtain(address: Address | Link, wish: Wish) -> Found:
     access, whole = wish.access, _home(address.url)
     home = _home(f"{address.url}#{wish.fragment}") if wish.fragment else whole
-    if not access.refresh and (found := _stored(home) or _stored_as_part(whole, wish.fragment)):
+    if not access.refresh and (found := _stored(home) or _stored_as_part(whole, wish)):
         return found
     if access.offline:
         state = "is damaged in" if (home / "entry.json").exists() else "is not in"
@@ -77,13 +78,19 @@ def _stored(home: Path) -> Found | None:
         return None
 
 
-def _stored_as_part(whole: Path, fragment: str) -> Found | None:
+def _stored_as_part(whole: Path, wish: Wish) -> Found | None:
     """What the link gave without its fragment, if the fragment can mean nothing else."""
-    if not fragment or not (found := _stored(whole)):
+    if not wish.fragment or not (found := _stored(whole)):
         return None
-    designs = [name for name in Folder(found.root).files if posixpath.basename(name) == DESIGN]
-    is_meant = found.place == _UNRECORDED or fitting([found.place], fragment)
-    return found if is_meant and len(designs) == 1 else None
+    if sum(posixpath.basename(name) == DESIGN for name in Folder(found.root).files) > 1:
+        return None
+    if found.place == _UNRECORDED and wish.access.offline:
+        message = (
+            f"An earlier version cached this link whole, so its {quote('#' + wish.fragment)} was "
+            "ignored. Fetch it again while online."
+        )
+        return found._replace(notes=[*found.notes, Finding("fragment-ignored", message)])
+    return found if found.place != _UNRECORDED and fitting([found.place], wish.fragment) else None
 
 
 def _download(address: Address | Link, wish: Wish, home: Path) -> Found:

@@ -1,11 +1,10 @@
 """The copy that `fetch --out` makes: of a release, or of the raw files of a source without one."""
 
 import shlex
-import shutil
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
-from verify.files.output import written_aside
+from verify.files.output import copy_files, written_aside
 from verify.release.design import DESIGN
 from verify.release.opened import Release
 from verify.sources.layout import Wish, below, fitting, folders_of, unfit_note
@@ -30,7 +29,7 @@ def copy_release(release: Release, target: Path) -> None:
     if refused := list(release.folder.refused.items()):
         raise VerifyError("{} cannot be copied. {}".format(*refused[0]))
     with written_aside(target) as aside:
-        release.folder.copy(release.folder.files, aside)
+        copy_files(release.folder.files, release.folder.files, aside)
 
 
 def no_release(
@@ -60,9 +59,7 @@ def no_release(
         return NoRelease(f"{lack} Nor can {some(inside)} be copied.")
     paths = fetch(taken.values())
     with written_aside(out) as aside:
-        for inner, name in taken.items():
-            (aside / inner).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(paths[name], aside / inner)
+        copy_files({inner: paths[name] for inner, name in taken.items()}, taken, aside)
     return NoRelease(lack, len(taken), notes)
 
 

@@ -1,4 +1,4 @@
-"""Any source but a release's own folder: a folder above it, an archive, a link or a DOI."""
+"""A source in which the release must be sought: a pinned name, a path, a link or a DOI."""
 
 import os
 from pathlib import Path
@@ -16,6 +16,16 @@ from verify.terms.errors import VerifyError
 
 
 def find_release(source: str, access: Access) -> Release:
+    if not (pin := pins().get(source)):
+        return _find_local(source, access) or _find_remote(source, access)
+    access = access._replace(raw_out=None)
+    release = _find_local(pin.source, access) or _find_remote(pin.source, access)
+    release.source, release.short_name, release.expected = source, None, [pin.fingerprint]
+    release.default_claims = [source] if source in known_releases() else []
+    return release
+
+
+def _find_local(source: str, access: Access) -> Release | None:
     # A file's own name may hold a #, so the longest path that exists is taken.
     for end in [len(source), *(at for at in reversed(range(len(source))) if source[at] == "#")]:
         if os.path.exists(given := source[:end]):  # noqa: PTH110  (a URL may be too long)
@@ -23,17 +33,17 @@ def find_release(source: str, access: Access) -> Release:
             release = open_local(path, Wish(given, source[end + 1 :], False, access))
             release.short_name = Path(os.path.abspath(path)).name + source[end:]  # noqa: PTH100
             return release
-    return _find_remote(source, access)
+    return None
 
 
 def _find_remote(source: str, access: Access) -> Release:
     from verify.sources.addresses import parse_remote  # It brings the library for HTTP.
     from verify.sources.cache import obtain
 
-    shown = without_tokens(source)
     if not (remote := parse_remote(source)):
+        shown = without_tokens(source)
         hint = nearest(shown, [*known_releases(), *pins()])
         raise VerifyError(f"There is no folder, archive or known release {shown!r}. {hint}")
     fragment = without_tokens(f"#{remote.fragment}")[1:]
-    wish = Wish(shown.strip().strip("<>\"'").partition("#")[0], fragment, True, access)
+    wish = Wish(without_tokens(remote.link), fragment, True, access)
     return open_found(obtain(remote.address, wish), wish)

@@ -303,7 +303,19 @@ def test_a_cache_in_the_first_layout_still_works_offline(server, folder, source,
     notes = [["version-unnamed", "Cite it.", None]]
     saved(home / "entry.json", json.dumps({"folder": name, "notes": notes}))
     report = verify.check(verify.open_release(source, offline=True))
-    assert (report.verdict, codes(report.notes)) == ("verified", ["version-unnamed"])
+    ignored = ["fragment-ignored"] if "#" in source else []
+    assert report.verdict == "verified"
+    assert [note.code for note in report.notes] == ["version-unnamed", *ignored]
+
+
+def test_a_cache_in_the_first_layout_does_not_answer_for_another_folder(server, tmp_path):
+    packed = {f"{n}.zip": archive_of(files_of(release(tmp_path / n, title=n)), "zip") for n in "12"}
+    doi = server.put_zenodo(1, {"1.zip": packed["1.zip"]})
+    verify.open_release(doi)
+    [path] = cache_folder().glob("v1/*/entry.json")
+    saved(path, json.dumps({"folder": json.loads(path.read_text())["folder"], "notes": []}))
+    server.put_zenodo(1, packed)
+    assert verify.open_release(f"{doi}#2.zip").design.title == "2"
 
 
 def test_an_absent_sibling_is_sought_by_its_base_name(server, folder):

@@ -43,6 +43,7 @@ def test_a_host_gives_what_the_folder_gives_and_then_works_offline(server, store
         (GitHub, "https://github.com/lab/study/blob/main/release.json", COMMIT),
         (GitHub, "https://github.com/lab/study/releases/latest", "study/releases/tag/v1."),
         (GitHub, "https://github.com/lab/study/releases/tag/v1", None),
+        (GitHub, "https://github.com/lab/study/releases/tag/paper/final", None),
         (GitHub, f"https://github.com/lab/study/tree/{COMMIT}", None),
         (GitHub, f"https://github.com/lab/study/commit/{COMMIT[:7]}.", None),
         (HuggingFace, "hf.co/datasets/lab/study", f"datasets/lab/study/tree/{COMMIT}."),

@@ -54,6 +54,7 @@ def test_figshare_is_known_in_each_spelling(pasted, version):
         "https://zenodo.org.example/records/1",
         "https://github.com/lab/study/archive/refs/heads/main.zip",
         "https://github.com/lab/study/releases/download/v1/r.zip",
+        "https://github.com/lab/study/blob/main/r.zip?raw=true",
         "https://huggingface.co/datasets/lab/study/resolve/main/r.zip",
         "https://osf.io/ab12c/download",
         "https://example.org/citation",

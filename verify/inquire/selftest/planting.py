@@ -15,6 +15,7 @@ import zstandard
 from verify.files.compression import compression_of
 from verify.files.diagnosis import sha256_of
 from verify.files.lines import read_lines
+from verify.files.output import copy_files
 from verify.inquire.selftest.faults import DIGIT, KINDS, Site, places_in
 from verify.release.claims.claim import Claim
 from verify.release.claims.table import CLAIMS, COLUMNS
@@ -70,7 +71,8 @@ def plant_in_game(
             faults.append(Fault(name, kind.plant(site), place.condition, game["game"], ply))
             yield from [json.dumps(game).encode()] * kind.copies
 
-    release.folder.copy([DESIGN, *release.design.conditions[place.condition].files], copy)
+    logs = release.design.conditions[place.condition].files
+    copy_files(release.folder.files, [DESIGN, *logs], copy)
     opener = {"gzip": gzip.open, "zstd": zstandard.open, None: open}[compression_of(path)]
     with opener(copy / place.file, "wb") as log:  # type: ignore[operator]
         for line in lines():
@@ -87,7 +89,7 @@ def plant_in_claims(
     rows = (each.row._replace(printed=new) if each is target else each.row for each in claims)
     text = io.StringIO()
     csv.writer(text).writerows([COLUMNS, *([getattr(row, key) for key in COLUMNS] for row in rows)])
-    release.folder.copy([DESIGN], copy)
+    copy_files(release.folder.files, [DESIGN], copy)
     (copy / CLAIMS).write_bytes(text.getvalue().encode())
     return Fault(DIGIT, f"{old} → {new}", cell=target.row.cell), _sealed(release, copy)
 

@@ -79,14 +79,10 @@ def _files(api: str, version: Any) -> list[Wanted]:
 def _file(api: str, entry: Any) -> Wanted:
     file = entry["dataFile"]
     url, name, size = f"{api}/access/datafile/{int(file['id'])}", entry["label"], file["filesize"]
-    if (
-        "originalFileName" in file
-    ):  # An upload turned it into a .tab. The checksum is the original's.
-        url, name, size = (
-            f"{url}?format=original",
-            file["originalFileName"],
-            file["originalFileSize"],
-        )
+    # An upload has turned a table into a .tab. The checksum is the original's.
+    if "originalFileName" in file:
+        url += "?format=original"
+        name, size = file["originalFileName"], file["originalFileSize"]
     listed = file.get("checksum") or {}
     return Wanted(
         url,

@@ -31,12 +31,13 @@ _POINTER = re.compile(
 
 
 def parse(pasted: host.Pasted) -> host.Address | None:
-    if not (link := pasted.match(_SPELLING)):
+    # With `raw`, a file's page gives the file, and so is a link like any other.
+    if "raw" in pasted.query or not (link := pasted.match(_SPELLING)):
         return None
     name, path, tag = link["name"], link["path"] or "HEAD", link["tag"]
     if link["release"]:
         which = f"tags/{quote(tag)}" if tag else "latest"
-        return Assets(f"{_repository(name)}/releases/{which}", name, is_pinned=bool(tag))
+        return Assets(f"{_repository(name)}/releases/{which}", name, tag)
     return Tree(f"{_repository(name)}/commits/{path}", name, path)
 
 
@@ -55,24 +56,29 @@ class Tree(host.Address):
 class Assets(host.Address):
     SERVICE = "GitHub"
     name: str
-    is_pinned: bool
+    tag: str  # none for the latest
 
     def list_files(self, client: Client) -> host.Listing:
         _sign_in(client)
-        release = client.json(self.url)
+        try:
+            release = client.json(self.url)
+        except Refused as refusal:
+            if not (self.tag and refusal.is_absent):
+                raise
+            release = {"tag_name": self.tag, "assets": []}  # The site shows a bare tag here too.
         tag = release["tag_name"]
         files = [
             Wanted(
                 str(asset["url"]),
                 str(asset["name"]),
                 int(asset["size"]),
-                host.checksum(*(asset.get("digest") or "").partition(":")[::2]),
+                host.labelled_checksum(asset.get("digest")),
                 headers={"Accept": "application/octet-stream"},
             )
             for asset in release["assets"]
         ]
         link = f"{_SITE}/{self.name}/releases/tag/{quote(tag)}"
-        unpinned = "" if self.is_pinned else host.newest_taken(link)
+        unpinned = "" if self.tag else host.newest_taken(link)
         return host.listing_of(client, files, unpinned)._replace(
             otherwise=lambda: _tree(client, self.name, tag)._replace(unpinned=unpinned)
         )
@@ -159,7 +165,7 @@ def _advice(response: requests.Response) -> str:
             response, f" The hour's calls {whose} are used up. Its x-ratelimit-reset is {reset}."
         )
     if status == 422:
-        return " It has no such branch, tag or commit."
+        return host.NO_REVISION
     return host.token_advice(TOKEN) if status in (401, 403, 404) else ""
 
 

@@ -15,6 +15,9 @@ from verify.terms.errors import VerifyError
 from verify.terms.limits import LIMITS
 
 SITE = r"(?:https?://)?(?:www\.)?"
+DRAFT_TAKEN = "This is an unpublished draft, which can still change. Cite the fingerprint."
+NO_REVISION = " It has no such branch, tag or commit."
+
 _DIGITS = {"md5": 32, "sha1": 40, "sha256": 64, "sha512": 128}
 _MOST_EMPTY_PAGES = 10
 
@@ -86,6 +89,12 @@ def checksum(algorithm: str, digest: str | None) -> Checksum | None:
     return Checksum(name, digits) if is_usable else None
 
 
+def labelled_checksum(text: str | None) -> Checksum | None:
+    """Such as `md5:…`."""
+    algorithm, _, digest = (text or "").partition(":")
+    return checksum(algorithm, digest)
+
+
 def listing_of(client: Client, files: list[Wanted], unpinned: str = "") -> Listing:
     by_name = {file.name: file for file in files}
     twice = [name for name, n in Counter(file.name for file in files).items() if n > 1]
@@ -150,6 +159,3 @@ def unless_pinned(revision: str, commit: str, site: str, folder: str) -> str:
 
 def newest_taken(citation: str) -> str:
     return f"The source names no version, so its newest was taken. Cite {citation}."
-
-
-DRAFT_TAKEN = "This is an unpublished draft, which can still change. Cite the fingerprint."

@@ -56,7 +56,7 @@ class Dataset(host.Address):
 def _advice(response: requests.Response) -> str:
     code = response.headers.get("X-Error-Code")
     if code == "RevisionNotFound":
-        return " It has no such branch, tag or commit."
+        return host.NO_REVISION
     if code == "GatedRepo":
         return f" It is gated: accept its terms on its page, and put your token in {TOKEN}."
     if response.status_code == 429 and not host.token_in(TOKEN):

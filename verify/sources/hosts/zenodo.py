@@ -45,7 +45,7 @@ class Record(host.Address):
                 str(file["links"]["self"]),
                 str(file["key"]),
                 int(file["size"]),
-                host.checksum(*file["checksum"].partition(":")[::2]),
+                host.labelled_checksum(file["checksum"]),
             )
             for file in record.get("files") or ()
         ]

@@ -9,7 +9,7 @@ from verify.sources.addresses import Link
 from verify.sources.hosts.host import Address
 from verify.sources.layout import Found, Wish
 from verify.sources.links import follow_link
-from verify.sources.records import search_listing
+from verify.sources.listings import search_listing
 from verify.sources.tokens import HIDDEN
 from verify.sources.transfer import Client
 from verify.terms.errors import VerifyError
