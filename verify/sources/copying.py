@@ -44,7 +44,7 @@ def no_release(
     if not names:
         return NoRelease(f"{lack} It has no {'public file' if wish.is_link else 'file'}.")
     if out is None:
-        command = shlex.join(["verify-release", "fetch", wish.source, "--out", "raw"])
+        command = shlex.join(["verify-release", "fetch", wish.with_fragment, "--out", "raw"])
         how = f" `{command}` copies its files." if wish.is_link else ""
         return NoRelease(f"{lack} It has {some(names)}.{how} {ADAPTERS}")
     folder, notes = _folder(names, wish), list(notes)

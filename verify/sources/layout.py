@@ -27,6 +27,10 @@ class Wish(NamedTuple):
     is_link: bool
     access: Access
 
+    @property
+    def with_fragment(self) -> str:
+        return f"{self.source}#{self.fragment}" if self.fragment else self.source
+
 
 class Place(NamedTuple):
     """A folder with a release.json."""

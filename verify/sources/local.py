@@ -33,8 +33,7 @@ def open_local(path: Path, wish: Wish) -> Release:
 
 
 def open_found(found: Found, wish: Wish) -> Release:
-    source = f"{wish.source}#{wish.fragment}" if wish.fragment else wish.source
-    release = Release.from_folder(found.root, source)
+    release = Release.from_folder(found.root, wish.with_fragment)
     release.notes = found.notes
     return release
 

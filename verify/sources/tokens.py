@@ -26,6 +26,8 @@ def without_tokens(text: str, known: Iterable[str] = ()) -> str:
 
 
 def _hidden_if_secret(parameter: re.Match[str]) -> str:
+    if parameter["value"].rstrip("'`.,:;)") == HIDDEN:
+        return parameter[0]  # What follows belongs to the message that quotes the link.
     name = parameter["name"].lower()
     is_long = len(parameter["value"]) >= _SECRET_LENGTH and name not in _PLAIN_NAMES
     return f"{parameter['name']}={HIDDEN}" if is_long or _SECRET_NAME.search(name) else parameter[0]

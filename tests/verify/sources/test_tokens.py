@@ -1,12 +1,13 @@
 import base64
 import json
+import shlex
 import traceback
 
 import pytest
 
 import verify
 from tests.builders import archive_of, release, saved
-from tests.hosts import HOSTS, SIGNATURE, TOKEN, GitHub, HuggingFace, sha256
+from tests.hosts import HOSTS, OSF, SIGNATURE, TOKEN, GitHub, HuggingFace, sha256
 from tests.server import answer, files_of, loose, serve
 from verify.sources.access import Access
 from verify.sources.cache import cache_folder
@@ -177,6 +178,13 @@ def test_netrc_never_takes_the_place_of_a_token(private, tmp_path, monkeypatch):
 )
 def test_what_is_hidden_of_a_link(link, shown):
     assert without_tokens(link) == (shown or link)
+
+
+@pytest.mark.parametrize("fragment", ["", "#logs"])
+def test_a_suggested_command_keeps_its_quotation_marks(server, store, failure, fragment):
+    source = OSF(server, store, {"logs/a.csv": b"a"}, TOKEN).source + fragment
+    command = failure(source).split("`")[1]
+    assert shlex.split(command)[2:] == [source.replace(TOKEN, "HIDDEN"), "--out", "raw"]
 
 
 def test_a_mistyped_link_is_not_repeated_with_its_token(failure):
