@@ -176,3 +176,16 @@ def archive_of(files, kind, prefix=""):
 def saved(path, content):
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def believing(chances, condition="A", **keys):
+    """A game for each chance, which the model gives to the true square on its one scored ply."""
+    early = {ply: {"belief": belief(e8=1)} for ply in (1, 3, 5, 7)}
+    return [
+        game(name=f"{condition}-{n}", at=early | {9: {"belief": belief(d5=p, other=1 - p)}}, **keys)
+        for n, p in enumerate(chances, start=1)
+    ]
+
+
+def said(findings, code):
+    return [finding.message for finding in findings if finding.code == code]

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -19,7 +20,7 @@ from tests.reference import ROOT
 from tests.server import files_of
 from verify.cli import cli
 from verify.release.design import READINGS
-from verify.render.meanings import FINDING_CODES
+from verify.terms.findings import Code
 
 FUNCTIONS = (
     f'verify-release() {{ {shlex.join(KIT)} "$@"; }}; '
@@ -149,7 +150,8 @@ def test_the_contents_list_every_page():
 
 def test_the_manual_names_all_that_the_product_has():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
-    quoted = [*FINDING_CODES, *READINGS, *RECIPES]
+    codes = [code for kind in get_args(Code) for code in get_args(kind)]
+    quoted = [*codes, *READINGS, *RECIPES]
     quoted += [
         name for recipe in map(find_recipe, RECIPES) for name in (*recipe.fields, *recipe.options)
     ]

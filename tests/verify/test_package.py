@@ -13,6 +13,7 @@ from tests.reference import ROOT
 from verify.terms.findings import Code
 from verify.terms.version import VERSION
 from verify.verdict.cells.cell import CellVerdict
+from verify.verdict.conclusions.stage import Judgement
 from verify.verdict.report import Verdict
 
 PLAYER = "from verify.make.experiment.players import Uniform as player\n"
@@ -57,6 +58,7 @@ def test_every_result_shows_itself_on_one_line(tmp_path):
         *report.reservations,
         *report.notes,
         *report.cells,
+        *verify.check("paper").conclusions,
         verify.open_release(folder),
         verify.recompute(folder, long * 3),
         verify.replay_game(folder, f"A-{long}"),
@@ -67,7 +69,7 @@ def test_every_result_shows_itself_on_one_line(tmp_path):
 
 
 def test_explain_knows_every_verdict_and_code(cli):
-    kinds = (Verdict, CellVerdict, *get_args(Code))
+    kinds = (Verdict, CellVerdict, Judgement, *get_args(Code))
     names = [name for kind in kinds for name in get_args(kind)]
     assert {"verified", "match", "illegal-move"} < set(names)
     assert [name for name in names if cli("explain", name).code] == []

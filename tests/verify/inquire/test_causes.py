@@ -19,6 +19,7 @@ from tests.builders import (
     seal,
 )
 from tests.reference import SHARED, known_answers, needs_reference
+from verify.inquire.causes import annotation
 from verify.verdict.run import examine
 
 
@@ -203,3 +204,16 @@ def test_sensitivity_gives_what_set_would(cli):
         told = [variants[change][key] for key in ("value", "lo", "hi", "label")]
         assert told == [fields[key] for key in ("delta", "lo", "hi", "label")]
     assert "rules it out" in cli("recompute", "example", "table1/A/r1", "--sensitivity").out
+
+
+def test_a_cause_that_raises_leaves_the_verdict_with_a_note(tmp_path, monkeypatch, cli):
+    def broken(report):
+        raise KeyError("x")
+
+    folder = release(tmp_path, claims="n,games,A,,games,2")
+    before = verify.check(folder)
+    monkeypatch.setattr(annotation, "CAUSES", [broken, *annotation.CAUSES])
+    after = verify.check(folder)
+    assert (after.verdict, after.findings) == ("failed", before.findings)
+    assert [note.code for note in after.notes] == ["cause-failed"]
+    assert cli("check", folder).code == 1

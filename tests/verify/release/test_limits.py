@@ -44,6 +44,12 @@ CASES = {
         "limit of 64 MiB",
     ),
     "plies": (lambda at: release(at, [game("e2e4 " * 10_001)]), "schema", "limit of 10,000"),
+    "tokens": (
+        lambda at: with_log(at, "games/A.jsonl", b"[" + b"[]," * (20 << 20) + b"[]]"),
+        "schema",
+        "limit of 3,000,000",
+    ),
+    "blank rows": (lambda at: release(at, claims="\n" * (60 << 20)), None, "1,100,000 lines"),
     "raw": (
         lambda at: release(at, [game(at={1: {"belief": {"raw": "x" * (2**20 + 1)}}})]),
         "schema",

@@ -151,6 +151,27 @@ def test_cells_that_all_match_their_logs_are_no_finding(tmp_path):
     assert codes(verify.check(folder).findings) == ["game-count"]
 
 
+def test_findings_grow_with_the_cells_and_not_with_their_pairs(tmp_path):
+    report = without_logs(tmp_path, [f"r1,A,,delta,0.{n:03}0" for n in range(300)])
+    assert report.relations["same"] == 300 * 299 // 2
+    assert len({cell for finding in report.findings for cell in finding.cells}) == 300
+    assert len(report.findings) <= 3 * 300
+
+
+def test_an_uncertain_row_accuses_only_in_a_releases_own_claims(tmp_path):
+    rows = HEADER.strip() + ",mapping\na,r1,A,,events,1,uncertain\nb,r1,A,,events,2,"
+    folder = release(
+        tmp_path, declared={"logs": []}, files={"games/A.jsonl": None, "claims.csv": rows}
+    )
+    assert codes(verify.check(folder).findings) == ["claim-inconsistent"]
+    given = verify.check(folder, claims=folder / "claims.csv")
+    assert (given.findings, codes(given.notes)) == ([], ["mapping-uncertain"])
+    assert given.notes[0].message == (
+        "These cannot all be right, since they print the same quantity: a is 1, b is 2. A row "
+        "is marked uncertain, so the fault may be in its mapping."
+    )
+
+
 def test_the_limit_on_tries_is_reported(tmp_path, monkeypatch):
     monkeypatch.setattr(stage, "LIMITS", dataclasses.replace(LIMITS, relations=5))
     report = without_logs(tmp_path, ["r1,A,,delta,0.1"] * 10)
@@ -161,8 +182,8 @@ def test_the_limit_on_tries_is_reported(tmp_path, monkeypatch):
 def test_the_paper_has_every_kind_of_relation_and_none_fails(cli):
     report = verify.check("paper")
     assert report.findings == []
-    assert list(report.relations.values()) == [4, 51, 14, 12, 10, 6, 12, 1, 35, 9, 13, 5, 6, 19]
-    assert "197 relations" in cli("check", "paper").out
+    assert list(report.relations.values()) == [4, 51, 14, 13, 10, 6, 12, 1, 35, 9, 13, 5, 6, 19]
+    assert "198 relations" in cli("check", "paper").out
 
 
 def test_protocol_b_cannot_be_banded_by_board_plies(tmp_path):

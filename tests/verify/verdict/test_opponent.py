@@ -1,0 +1,154 @@
+"""The model is White, and both sides rock their knights unless a test says otherwise."""
+
+import json
+from math import comb, log10
+
+import pytest
+
+import verify
+from tests.builders import belief, codes, game, release, said
+
+TIER1 = {"opponent": "tier1"}
+ROCKING = ("g1f3 g8f6", "f3g1 f6g8")
+# A pawn's move now and then keeps any position from repeating.
+PAWNS = [f"{file}2{file}3 {file}7{file}6" for file in "abcdh"]
+ONWARD = str.maketrans("2376", "3465")
+
+
+def rocking(moves, shifts=None, name="A-1", **keys):
+    """`shifts` maps a move of Black's to the square that it crowns."""
+    turns, knights, pawns = [], 0, iter(PAWNS + [each.translate(ONWARD) for each in PAWNS])
+    for move in range(1, moves + 1):
+        is_pawns = move % 4 == 0
+        white, black = (next(pawns) if is_pawns else ROCKING[knights % 2]).split()
+        knights += not is_pawns
+        shift = (shifts or {}).get(move)
+        turns += [white, f"{shift}>{black}" if shift else black]
+    return game(" ".join(turns), name, **keys)
+
+
+def check(folder, games, declared=TIER1, **keys):
+    return verify.check(release(folder, games, declared=declared), **keys)
+
+
+def audit(report):
+    return report.to_json()["opponents"]["A"]
+
+
+@pytest.mark.parametrize(
+    ("moves", "shifts", "ply"), [(12, {}, None), (13, {13: "a8"}, None), (14, {}, 26)]
+)
+def test_the_first_shift_is_due_by_move_13(tmp_path, moves, shifts, ply):
+    report = check(tmp_path, [rocking(moves, shifts)])
+    assert [(f.code, f.game, f.ply, f.message) for f in report.findings] == bool(ply) * [
+        (
+            "opponent-policy",
+            "A-1",
+            ply,
+            "The opponent has not shifted by its move 13. Tier-1 does by move 12.",
+        )
+    ]
+    assert report.cells[0].verdict == "match"
+
+
+@pytest.mark.parametrize(
+    ("turns", "threats", "ply"),
+    [
+        ("e2e4 a7a6 a2a3 b7b6 b2b3 d7d6 f1b5 c7c6", 0, None),  # on move 4, which is fresh
+        ("e2e4 a7a6 a2a3 b7b6 b2b3 d7d6 c2c3 h7h6 f1b5 c7c6", 1, 10),
+        ("e2e4 a7a6 a2a3 b7b6 b2b3 d7d6 c2c3 h7h6 f1b5 a8>c7c6", 1, None),
+    ],
+)
+def test_a_threatened_regent_shifts(tmp_path, turns, threats, ply):
+    report = check(tmp_path, [game(turns)])
+    assert audit(report)["threats"] == threats
+    assert [(f.ply, f.message) for f in report.findings] == bool(ply) * [
+        (ply, "The opponent's Regent can be taken, so Tier-1 would shift.")
+    ]
+
+
+def test_only_a_declared_or_requested_opponent_is_checked(tmp_path, cli):
+    idle = [rocking(14, at={1: {"belief": belief(e8=1)}}), rocking(15, name="B-1")]
+    report = check(tmp_path, idle, {"opponent": "stockfish"})
+    assert (report.findings, report.to_json()["opponents"]) == ([], {"A": None, "B": None})
+    assert report.to_json()["basis"]["opponent_not_checked"] == ["A"]
+    assert "opponent not checked" in cli("check", tmp_path).out.lower()
+    asked = json.loads(cli("check", tmp_path, "--opponent", "tier1", "--json").out)
+    assert [(f["code"], f["condition"]) for f in asked["findings"]] == [("opponent-policy", "A")]
+    assert (asked["opponents"]["B"], asked["basis"]["opponent_not_checked"]) == (None, [])
+
+
+def test_the_claims_design_can_declare_it(tmp_path):
+    study = release(tmp_path / "study", [rocking(14)], declared=TIER1)
+    report = check(tmp_path / "r", [rocking(14)], {}, claims=study)
+    assert codes(report.findings) == ["opponent-policy"]
+    assert codes(verify.recompute(tmp_path / "r", "A", claims=study).findings) == codes(
+        report.findings
+    )
+
+
+def factor(trials, hits, chance):
+    return (trials + 1) * comb(trials, hits) * chance**hits * (1 - chance) ** (trials - hits)
+
+
+def many(count, moves, shifts, seed=None):
+    return [
+        rocking(moves, shifts, f"A-{n}", seed=n if seed is None else seed) for n in range(count)
+    ]
+
+
+@pytest.mark.parametrize(("games", "is_unlikely"), [(7, False), (8, True)])
+def test_always_shifting_on_move_4_is_caught_in_eight_games(tmp_path, games, is_unlikely):
+    report = check(tmp_path, many(games, 5, {4: "a8"}))
+    p = pytest.approx(log10(factor(games, games, 1 / 9)), abs=1e-8)
+    assert audit(report)["first"] == {"trials": games, "hits": games, "log10_p": p}
+    rates = [each for each in report.reservations if each.code == "opponent-rate"]
+    assert [(each.condition, each.test, each.message) for each in rates] == is_unlikely * [
+        (
+            "A",
+            "first",
+            "The opponent's first shift is not spread over moves 4 to 12 as Tier-1's is: it came "
+            "on 8 of 8 quiet turns. A true Tier-1 would do so with p ≤ 1e-6.",
+        )
+    ]
+
+
+def test_each_move_of_the_first_shift_is_a_group(tmp_path):
+    report = check(tmp_path, many(40, 13, {13: "a8"}))
+    p = factor(40, 0, 0)
+    for move in range(5, 13):
+        p *= factor(40, 0, 1 / (14 - move))
+    expected = {"trials": 360, "hits": 0, "log10_p": pytest.approx(log10(p), abs=1e-8)}
+    assert audit(report)["first"] == expected
+
+
+def test_games_that_share_a_seed_count_once(tmp_path):
+    assert audit(check(tmp_path, many(8, 5, {4: "a8"}, seed=3)))["first"]["trials"] == 1
+    unseeded = [each | {"seed": None} for each in many(8, 5, {4: "a8"})]
+    assert audit(check(tmp_path, unseeded))["first"]["trials"] == 8
+
+
+def test_never_shifting_again(tmp_path):
+    report = check(tmp_path, many(20, 29, {4: "a8"}))  # Move 19 is fresh, and ten more follow.
+    p = pytest.approx(log10(factor(20, 0, 0) * factor(200, 0, 0.15)), abs=1e-8)
+    assert audit(report)["later"] == {"trials": 220, "hits": 0, "log10_p": p}
+    assert "can be innocent" in said(report.reservations, "opponent-rate")[1]
+
+
+def test_always_shifting_again_at_once(tmp_path):
+    report = check(tmp_path, many(10, 19, {4: "a8", 19: "h8"}))
+    p = pytest.approx(log10(factor(10, 10, 0.15)), abs=1e-8)
+    assert audit(report)["later"] == {"trials": 10, "hits": 10, "log10_p": p}
+
+
+def test_first_shifts_to_the_king_hide_nothing(tmp_path):
+    report = check(tmp_path, many(25, 4, {4: "e8"}))
+    p = pytest.approx(log10(factor(25, 25, 1 / 2)), abs=1e-8)
+    assert audit(report)["king"] == {"trials": 25, "hits": 25, "log10_p": p}
+    assert [e.test for e in report.reservations if e.code == "opponent-rate"] == ["first", "king"]
+
+
+def test_no_trial_is_no_evidence(tmp_path):
+    nothing = {"trials": 0, "hits": 0, "log10_p": 0}
+    tests = dict.fromkeys(("first", "later", "king"), nothing)
+    assert audit(check(tmp_path, [rocking(3)])) == {"threats": 0, **tests}

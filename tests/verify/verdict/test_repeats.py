@@ -1,0 +1,85 @@
+import pytest
+
+import verify
+from tests.builders import belief, believing, codes, game, release, said
+
+PAWNS = [f"{file}2{file}3 {file}7{file}6" for file in "abcdefgh"]
+LONG = " ".join([*PAWNS, "a3a4 a6a5 b3b4 b6b5"])  # 20 plies
+
+
+def long_game(name, raw="I pass", turns=LONG, **keys):
+    at = {} if raw is None else {1: {"belief": {"raw": raw}}}
+    return game(turns, name, at, **keys)
+
+
+def check(folder, games):
+    """Eight other games keep the share of repeats under a fifth."""
+    return verify.check(release(folder, believing(n / 10 for n in range(1, 9)) + games))
+
+
+@pytest.mark.parametrize(
+    ("name", "seeds"), [("A-y", (1, 2)), ("A-y", (1, 1)), ("B-y", (1, 2)), ("B-y", (None, None))]
+)
+def test_a_copy_is_a_gap_that_names_both_games(tmp_path, name, seeds):
+    report = check(tmp_path, [long_game("A-x", seed=seeds[0]), long_game(name, seed=seeds[1])])
+    assert (report.verdict, said(report.reservations, "repeated-game")) == ("incomplete", [])
+    assert report.gaps == [
+        f"In {name[0]}, 1 game cannot be counted as new, having the turns and responses of "
+        f"another, word for word: {name} repeats A-x."
+    ]
+    [note] = report.notes
+    how = "seed and plies" if (name, seeds) == ("A-y", (1, 1)) else "turns and responses"
+    assert (note.code, note.message) == ("game-repeated", f"It has the {how} of A-x.")
+    assert (note.file, note.game, note.condition) == (f"games/{name[0]}.jsonl", name, name[0])
+    assert note.line == (10 if name[0] == "A" else 1)
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        [long_game("A-x", seed=1), long_game("B-y", seed=1)],
+        [long_game("A-x", None, seed=1), long_game("A-y", None, seed=2)],
+    ],
+)
+def test_a_seed_in_two_conditions_or_a_game_without_responses_may_repeat(tmp_path, twins):
+    report = check(tmp_path, twins)
+    [reservation] = [each for each in report.reservations if each.code == "repeated-game"]
+    name = twins[1]["game"]
+    assert (report.verdict, reservation.condition) == ("verified", name[0])
+    assert reservation.message == f"It has 1 game played before, turn for turn: {name} repeats A-x."
+
+
+def test_a_rerun_in_another_condition_excuses_no_copy_within_it(tmp_path):
+    report = check(tmp_path, [long_game(name, seed=1) for name in ("A-x", "B-y", "B-z")])
+    assert "B-z repeats B-y." in report.gaps[0]
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        [long_game("A-x", seed=1), long_game("A-y", "I fold", seed=2)],
+        [long_game(f"A-x{seed}", turns=LONG[:-5], seed=seed) for seed in (1, 2)],
+    ],
+)
+def test_other_words_or_a_short_game_are_no_copy(tmp_path, twins):
+    report = check(tmp_path, twins)
+    assert (report.verdict, report.notes) == ("verified", [])
+    assert "repeated-game" not in codes(report.reservations)
+
+
+def test_a_copy_without_raw_is_known_however_it_is_spelt(tmp_path):
+    beliefs = belief(e8=0.5, other=0.5), dict(reversed(belief(e8=0.5, other=0.5).items()))
+    twins = [
+        game(turns, f"A-x{seed}", {1: {"belief": stated}}, seed=seed)
+        for seed, (turns, stated) in enumerate(zip((LONG, LONG.upper()), beliefs, strict=True))
+    ]
+    assert "A-x1 repeats A-x0" in check(tmp_path, twins).gaps[0]
+
+
+@pytest.mark.parametrize(("games", "is_too_many"), [(10, False), (9, True)])
+def test_more_than_a_fifth_with_the_same_probabilities(tmp_path, games, is_too_many):
+    chances = [0.1, 0.1, *(n / 10 for n in range(1, games - 1))]
+    report = verify.check(release(tmp_path, believing(chances)))
+    assert said(report.reservations, "repeated-game") == is_too_many * [
+        "An earlier game has the turns and stated probabilities of 2 of its 9: A-2, A-3."
+    ]
