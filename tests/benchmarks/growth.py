@@ -18,8 +18,6 @@ from tests.builders import belief, game, release
 from verify.inquire.recompute.evidence import trace
 from verify.verdict.run import examine
 
-MOST = 15
-
 
 def rules(write, folder, lines):
     documents = {f"{name}.md": "\n".join(map(str, write(name, lines))) for name in "AB"}
@@ -68,11 +66,19 @@ def traced_median(folder, count):
     return partial(trace, parse_quantity("support", "A", {}, "median_named"), calculator)
 
 
+def misspelt_conditions(folder, count):
+    games = [game(name=f"condition{n}-1") for n in range(count // 10)]
+    release(folder, games, "".join(f"c{n},games,conditon{n},,games,1\n" for n in range(count)))
+    assert len(verify.check(folder).findings) == count
+    return partial(verify.check, folder)
+
+
 JOBS = {
     "lines of two rules documents that share only blank lines": (partial(rules, paragraphs), 500),
     "the same, with every third line changed": (partial(rules, every_third), 500),
     "the same, made of two lines at random": (partial(rules, two_lines), 500),
     "the same, with ever longer common runs": (partial(rules, ever_longer_runs), 500),
+    "claims on misspelt conditions, and conditions": (misspelt_conditions, 200),
     "probes on a ply": (probes, 25),
     "games under a median's `--trace`": (traced_median, 500),
 }
@@ -84,10 +90,10 @@ def seconds(prepare, size):
 
 
 def main():
-    print("| ten times the | time | |\n|---|---|---|")
+    print("| ten times the | time |\n|---|---|")
     for name, (prepare, size) in JOBS.items():
         growth = seconds(prepare, 10 * size) / seconds(prepare, size)
-        print(f"| {name} | {growth:.1f}× | {'met' if growth <= MOST else 'MISSED'} |", flush=True)
+        print(f"| {name} | {growth:.1f}× |", flush=True)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,9 @@ def write(folder: Path, played, times=1):
         with zstandard.open(folder / f"games/{name}.jsonl.zst", "wt") as log:
             for index, game in enumerate(games * times):
                 own = {"game": f"{name}-{index + 1}", "condition": name, "seed": index}
-                log.write(json.dumps(game | own | embedded) + "\n")
+                line, copy = json.dumps(game | own | embedded), index // len(games)
+                # A copy that is the same word for word would leave the check incomplete.
+                log.write(line.replace('"raw": "', f'"raw": "{copy or ""}') + "\n")
         logs = [f"games/{name}.jsonl.zst"]
         conditions[name] = {"logs": logs, "games": index + 1, "max_plies": HORIZON, **embedded}
     design = {"format": "regent-release/1", "name": "benchmark", "simulated": True}

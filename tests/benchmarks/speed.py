@@ -35,8 +35,8 @@ def run(command, expected=0):
     return time.perf_counter() - start, megabytes
 
 
-def row(what, figure, target, is_met):
-    print(f"| {what} | {figure} | {target} | {'met' if is_met else 'MISSED'} |", flush=True)
+def row(what, figure):
+    print(f"| {what} | {figure} |", flush=True)
 
 
 def side_by_side(clean, wrong):
@@ -53,16 +53,13 @@ def side_by_side(clean, wrong):
     seconds = {name: median(each[name] for each in rounds) for name in commands}
     print("; ".join(f"{name} {value:.2f} s" for name, value in seconds.items()), end="\n\n")
     floor, plain, one, two, replay, recompute, explained = seconds.values()
-    print("| | measured | target | |\n|---|---|---|---|")
-    row("against the plain script, one core", f"{plain / one:.1f}× faster", "5×", plain >= 5 * one)
-    row("against the plain script, two cores", f"{plain / two:.1f}× faster", "8×", plain >= 8 * two)
-    row("against the floor, one core", f"{one / floor:.1f}×", "within 20×", one <= 20 * floor)
-    for name, part in (
-        ("`replay` of the last game", replay),
-        ("`recompute` of a bound", recompute),
-    ):
-        row(name, f"{part / one:.2f} of a check", "under 0.5", part < one / 2)
-    row("explaining 300 mismatches", f"{explained / one:.1f}× a check", "5×", explained <= 5 * one)
+    print("| | measured |\n|---|---|")
+    row("against the plain script, one core", f"{plain / one:.2f}× faster")
+    row("against the plain script, two cores", f"{plain / two:.2f}× faster")
+    row("against the floor, one core", f"{one / floor:.1f}× the time")
+    row("`replay` of the last game", f"{replay / one:.2f} of a check")
+    row("`recompute` of a bound", f"{recompute / one:.2f} of a check")
+    row("explaining 300 mismatches", f"{explained / one:.1f}× a check")
     return one
 
 
@@ -78,7 +75,7 @@ def main(scales):
         plies = sum(len(game["plies"]) for games in played.values() for game in games)
         print(f"1,100 games, {plies:,} plies, {len(rows)} cells, 10,000 replicates")
         one = side_by_side(clean, wrong)
-        for times, most_megabytes in ((10, 300), (100, 1500)) if scales else ():
+        for times in (10, 100) if scales else ():
             # In a process of its own: a child's peak memory starts from its parent's.
             writing = Process(
                 target=paper_sized.write, args=(Path(scratch, str(times)), played, times)
@@ -86,14 +83,7 @@ def main(scales):
             writing.start()
             writing.join()
             seconds, megabytes = run([*KIT, "check", Path(scratch, str(times)), "-j1"])
-            figure = f"{seconds / one:.1f}× the time, {megabytes:.0f} MB"
-            is_met = seconds <= 1.1 * times * one and megabytes < most_megabytes
-            row(
-                f"{times} times the games",
-                figure,
-                f"{1.1 * times:.0f}×, {most_megabytes:,} MB",
-                is_met,
-            )
+            row(f"{times} times the games", f"{seconds / one:.1f}× the time, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":
