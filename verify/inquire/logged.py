@@ -1,11 +1,23 @@
 """A condition's logs, read again after the check. What cannot be read has its own finding."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from verify.files.lines import read_lines
 from verify.files.text import Unreadable
 from verify.release.opened import Release
+from verify.release.records import Record
+from verify.terms.findings import Finding
+from verify.verdict.logs.batch import read_game
+from verify.verdict.logs.replaying import LogContext
+from verify.verdict.logs.stage import log_context
+
+
+class LoggedGame(NamedTuple):
+    record: Record
+    line: int
+    context: LogContext
 
 
 def lines_of(release: Release, condition: str) -> Iterator[tuple[str, int, bytes]]:
@@ -14,3 +26,19 @@ def lines_of(release: Release, condition: str) -> Iterator[tuple[str, int, bytes
             with suppress(Unreadable):
                 for number, line in read_lines(release.folder.files[file], release.max_size, False):
                     yield file, number, line
+
+
+def games_of(
+    release: Release, condition: str, is_wanted: Callable[[int, str, int], bool] = lambda *_: True
+) -> Iterator[LoggedGame]:
+    """`is_wanted` takes a game's place in the condition, from 0, and its file and line."""
+    for index, (file, number, line) in enumerate(lines_of(release, condition)):
+        if is_wanted(index, file, number):
+            context = log_context(release, condition, file)
+            if not isinstance(record := read_game(line, number, context), Finding):
+                yield LoggedGame(record, number, context)
+
+
+def turn_only(ply: Record) -> Record:
+    """Without the stored state and the responses, which cost most to replay."""
+    return {key: ply.get(key) for key in ("ply", "shift", "move")}

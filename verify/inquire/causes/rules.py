@@ -1,19 +1,14 @@
 """Games that do not replay, under the other readings of the rules."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from itertools import chain, combinations
 
 from replay.rules import RULE_READINGS, Rules
-from verify.files.lines import read_lines
-from verify.files.text import Unreadable
+from verify.inquire.logged import games_of, turn_only
 from verify.release.opened import Release
 from verify.release.records import Record
-from verify.terms.findings import Finding
 from verify.terms.phrases import count
-from verify.verdict.logs.batch import read_game
 from verify.verdict.logs.replaying import LogContext, Replay
-from verify.verdict.logs.stage import log_context
 from verify.verdict.report import Causes, Explanation, Report
 
 _RULE_FAULTS = ("illegal-shift", "illegal-move", "result-mismatch")
@@ -26,11 +21,11 @@ def explain_games(report: Report) -> Causes:
     failed = {(each.file, each.line): each for each in findings if each.code in _RULE_FAULTS}
     if not failed:
         return causes
-    first = next(iter(failed.values()))
+    place, first = next(iter(failed.items()))
     candidates = list(_changes(release))
     # A game that failed goes first, since it usually rules out every candidate at once.
-    games = chain(_games(release, conditions, first), _games(release, conditions))
-    for logged, context in games:
+    suspect = games_of(release, str(first.condition), lambda _, file, line: (file, line) == place)
+    for logged, _, context in chain(suspect, *(games_of(release, name) for name in conditions)):
         candidates = [each for each in candidates if _replays(release, logged, context, each)]
         if not candidates:
             return causes
@@ -55,26 +50,9 @@ def _changes(release: Release) -> Iterator[dict[str, str]]:
         yield from map(dict, combinations(turned, size))
 
 
-def _games(
-    release: Release, conditions: Sequence[str], only: Finding | None = None
-) -> Iterator[tuple[Record, LogContext]]:
-    """What cannot be read has its own finding, and no reading mends it."""
-    for condition in conditions:
-        for file in release.design.conditions[condition].logs:
-            if file not in release.folder.files or (only and only.file != file):
-                continue
-            context = log_context(release, condition, file)
-            with suppress(Unreadable):
-                for number, line in read_lines(release.folder.files[file], release.max_size, False):
-                    if only is None or number == only.line:
-                        logged = read_game(line, number, context)
-                        if not isinstance(logged, Finding):
-                            yield logged, context
-
-
 def _replays(release: Release, logged: Record, context: LogContext, change: dict[str, str]) -> bool:
     rules = Rules.from_readings(release.design.readings | change, context.rules.max_plies)
-    turns = [{key: ply.get(key) for key in ("ply", "shift", "move")} for ply in logged["plies"]]
+    turns = [turn_only(ply) for ply in logged["plies"]]
     replay = Replay(logged | {"plies": turns}, 0, context._replace(rules=rules))
     replay.run()
     return not any(finding.code in _RULE_FAULTS for finding in replay.findings)

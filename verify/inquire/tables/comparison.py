@@ -12,18 +12,17 @@ from recipes.grammar.options import nearest
 from recipes.observed.settings import differing_keys
 from recipes.paper.design import compare_configs
 from recipes.quantity import Quantity, parse_quantity
-from verify.inquire.logged import lines_of
+from verify.inquire.logged import games_of
 from verify.inquire.tables.study import Study
 from verify.release.claims.ledger import read_ledger
 from verify.release.design import COORDINATES
 from verify.release.opened import Release
 from verify.sources.tokens import without_tokens
 from verify.terms.errors import VerifyError
-from verify.terms.findings import Finding
 from verify.terms.version import VERSION
-from verify.verdict.logs.batch import header_of, read_game
+from verify.verdict.logs.batch import header_of
+from verify.verdict.logs.repeats import LONG_PLIES
 from verify.verdict.logs.replaying import Replay
-from verify.verdict.logs.stage import log_context
 from verify.verdict.run import examine
 
 ESTIMATE = ("delta", "lo", "hi", "label")
@@ -34,7 +33,6 @@ MEASURES = {
     "format": ("well_formed_rate",),
 }
 SAME_GAMES = "same-games"  # in place of a replication
-_LONG_GAME = 20  # plies
 
 Values = dict[str, dict[str, Value]]  # by recipe and field
 
@@ -126,14 +124,13 @@ def compare_sides(x: Side, y: Side) -> Comparison:
 
 def _games(side: Side) -> Counter[object]:
     """By turns and stated probabilities, whatever their names. Short ones can agree by chance."""
-    release, games = side.study.release, Counter[object]()
-    for file, number, line in lines_of(release, side.condition):
-        context = log_context(release, side.condition, file)
-        if not isinstance(logged := read_game(line, number, context), Finding):
-            replay = Replay(logged, number, context)
-            replay.run()
-            header, is_long = header_of(replay), replay.game.plies >= _LONG_GAME
-            games[header.play, header.model_white, None if is_long else header.seed] += 1
+    games = Counter[object]()
+    for logged in games_of(side.study.release, side.condition):
+        replay = Replay(*logged)
+        replay.run()
+        header = header_of(replay)
+        seed = header.seed if header.plies < LONG_PLIES else None
+        games[header.play, header.model_white, seed] += 1
     return games
 
 

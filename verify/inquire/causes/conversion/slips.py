@@ -12,7 +12,7 @@ _PLAY = frozenset({"illegal-shift", "illegal-move", "result-mismatch", "regent-m
 _BELIEFS = frozenset({"belief-missing", "belief-status"})
 _NUMBERS = frozenset({UNEXPLAINED, "belief-status", "belief-content"})
 _OF_SCORING = frozenset({"claim-mismatch", "conclusion-fails"})
-_OF_SHIFTS = _PLAY | _OF_SCORING | {"opponent-policy", "opponent-mismatch"}
+_OF_SHIFTS = _PLAY | _OF_SCORING | {"opponent-policy"}
 _OFFSETS = {1: "one ply late", -1: "one ply early", 2: "two plies late", -2: "two plies early"}
 
 
@@ -129,7 +129,7 @@ SLIPS = [
         undoing.colour_swapped,
         "`model_color` is the opponent's colour",
         "Give the colour of the side that states the beliefs.",
-        entails=_OF_SCORING | {"color-balance", "opponent-policy", "opponent-mismatch"},
+        entails=_OF_SCORING | {"color-balance", "opponent-policy"},
     ),
     *(
         Slip(

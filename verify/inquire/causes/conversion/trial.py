@@ -13,13 +13,10 @@ from replay.moves import mode_with_regent
 from replay.refusals import IllegalMove
 from replay.san import parse_san
 from replay.uci import PASS, parse_uci, write_uci
-from verify.inquire.logged import lines_of
+from verify.inquire.logged import games_of
 from verify.release.opened import Release
 from verify.release.records import Record
-from verify.terms.findings import Finding
-from verify.verdict.logs.batch import read_game
 from verify.verdict.logs.replaying import LogContext, Replay
-from verify.verdict.logs.stage import log_context
 
 Item = TypeVar("Item")
 
@@ -95,11 +92,4 @@ def spread(items: Sequence[Item]) -> list[Item]:
 def specimens(
     release: Release, condition: str, is_wanted: Callable[[int, str, int], bool]
 ) -> list[Specimen]:
-    """`is_wanted` takes a game's place in the condition, from 0, and its file and line."""
-    found = []
-    for index, (file, number, line) in enumerate(lines_of(release, condition)):
-        if is_wanted(index, file, number):
-            context = log_context(release, condition, file)
-            if not isinstance(logged := read_game(line, number, context), Finding):
-                found.append(Specimen(logged, context))
-    return found
+    return [Specimen(game.record, game.context) for game in games_of(release, condition, is_wanted)]

@@ -8,6 +8,7 @@ from replay.game import Game
 from replay.position import Position
 from replay.uci import PASS, parse_uci
 from verify.inquire.causes.conversion.trial import Specimen, in_uci
+from verify.inquire.logged import turn_only
 from verify.release.records import Record
 from verify.verdict.logs.replaying import Replay
 from verify.verdict.logs.stored import position_fault
@@ -101,7 +102,7 @@ def shifts_left_out(game: Specimen) -> Record | None:
     for index, following in enumerate(plies[1:]):
         if silent[index % 2]:
             mended[index] = _with_shift(plies[index], following.get("opponent_regent"), replay.game)
-        if not replay.turn(_bare(in_uci(mended[index], replay.game))):
+        if not replay.turn(turn_only(in_uci(mended[index], replay.game))):
             break
     return None if mended == plies else game.logged | {"plies": mended}
 
@@ -128,14 +129,10 @@ def _turns(game: Specimen) -> Iterator[_Turn]:
     for record in game.logged["plies"]:
         mover, opposing = replay.game.mover, replay.game.waiting.regent
         before = mover.regent
-        if not replay.turn(_bare(record)):
+        if not replay.turn(turn_only(record)):
             return
         shifted = SQUARES_IN_ANY_CASE.get(record.get("shift") or "", before)
         yield _Turn(record, replay.game.position, (before, shifted, mover.regent), opposing)
-
-
-def _bare(record: Record) -> Record:
-    return {key: record.get(key) for key in ("ply", "shift", "move")}
 
 
 def _stores(turns: list[_Turn], square_of: Callable[[_Turn], Square]) -> bool:
