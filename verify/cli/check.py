@@ -14,6 +14,7 @@ from verify.cli.options import (
     jobs_option,
     json_option,
     map_option,
+    opponent_option,
     strict_option,
     takes_release,
     verbose_option,
@@ -30,11 +31,7 @@ if TYPE_CHECKING:
 @click.option(
     "--conclusions", multiple=True, metavar="FILE", help="Judge these conclusions too. Repeats."
 )
-@click.option(
-    "--opponent",
-    type=click.Choice(["tier1"], case_sensitive=False),
-    help="Hold every condition with beliefs to this opponent's policy, whatever it declares.",
-)
+@opponent_option
 @click.option("--rerun-opponent", is_flag=True, help="Derive the kit's opponent from its seeds.")
 @click.option(
     "--manuscript",

@@ -46,6 +46,11 @@ jobs_option = click.option(
 strict_option = click.option(
     "--strict", is_flag=True, help="With any reservation, the verdict is incomplete."
 )
+opponent_option = click.option(
+    "--opponent",
+    type=click.Choice(["tier1"], case_sensitive=False),
+    help="Hold every condition with beliefs to this opponent's policy, whatever it declares.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 verbose_option = click.option("-v", "--verbose", is_flag=True, help="List every finding and note.")
 

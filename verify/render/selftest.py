@@ -1,45 +1,77 @@
 """All that `selftest` prints."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from verify.inquire.selftest.faults import KINDS
+from verify.inquire.selftest.kinds import DELETED_SHIFTS, FORGED_BELIEF, KINDS
 from verify.inquire.selftest.planting import Fault
 from verify.inquire.selftest.trials import Selftest
 from verify.render.terminal import EXAMPLES, heading
 from verify.render.text import bold, colored, columns
-from verify.terms.phrases import count, shown
+from verify.terms.phrases import count, shown, some
+
+_LEGEND = (
+    "caught: it gave a finding. located: the finding names its place.",
+    "gap, reservation: no finding, but one of these that the untouched release lacks. named: that "
+    "names its place.",
+    "*: the claims and conclusions were redone to fit, so that they do not give it away.",
+)
 
 
 def selftest_lines(result: Selftest, verbose: bool) -> Iterator[str]:
     yield from heading(result.release)
     yield ""
-    rows = []
-    for name, kind in KINDS.items():
-        planted, caught, located = result.tally(name).values()
-        figures = (planted, caught, located, planted - caught) if planted else (0, *["-"] * 3)
-        rows.append((name, *figures, kind.about + (" (not tested)" if not planted else "")))
-    yield from columns([("kind", "planted", "caught", "located", "unseen", "the change"), *rows])
+    yield from _table(result)
+    yield from _LEGEND
     for name in KINDS:
-        if unseen := [fault for fault in result.unseen if fault.kind == name]:
+        own = [trial for trial in result.trials if trial.kind == name]
+        if missed := [trial.fault for trial in own if trial.sign == "unseen" or trial.falls_short]:
             yield ""
-            yield bold(f"Unseen: {name}")
-            yield from (
-                f"  {shown(_describe(each))}" for each in unseen[: None if verbose else EXAMPLES]
-            )
-            if not verbose and len(unseen) > EXAMPLES:
-                yield f"  … and {len(unseen) - EXAMPLES:,} more; -v lists them all."
+            is_unseen = len(missed) == result.tally(name)["unseen"]
+            yield bold(f"{'Unseen' if is_unseen else f'No {KINDS[name].always}'}: {name}")
+            for fault in missed[: None if verbose else EXAMPLES]:
+                yield f"  {shown(_describe(fault))}"
+            if not verbose and len(missed) > EXAMPLES:
+                yield f"  … and {len(missed) - EXAMPLES:,} more; -v lists them all."
     yield ""
-    caught = len(result.trials) - len(result.unseen)
-    yield f"{caught:,} of {count(len(result.trials), 'fault')} caught, with seed {result.seed}."
-    if result.unseen:
+    yield from _summary(result)
+
+
+def _table(result: Selftest) -> list[str]:
+    rows: list[tuple[object, ...]] = []
+    for name, kind in KINDS.items():
+        planted, *figures = (tally := result.tally(name)).values()
+        about = kind.about + ("*" if kind.reprints else "") + ("" if planted else " (not tested)")
+        rows.append((name, kind.always, planted, *(n if planted else "-" for n in figures), about))
+    return columns([("kind", "always", *tally, "the change"), *rows])
+
+
+def _summary(result: Selftest) -> Iterator[str]:
+    signs = Counter(trial.sign for trial in result.trials)
+    yield (
+        f"{signs['finding']:,} of {count(len(result.trials), 'fault')} caught, with seed "
+        f"{result.seed}. Of the rest, {signs['gap']:,} gave a gap, {signs['reservation']:,} a "
+        f"reservation, and {signs['unseen']:,} went unseen."
+    )
+    if signs["unseen"]:
         yield "A release with any one of the unseen changes would have no finding."
+    if result.opponent_not_checked and result.tally(DELETED_SHIFTS)["planted"]:
+        yield (
+            f"The opponent is not checked in {shown(some(result.opponent_not_checked))}, so its "
+            "shifts can be deleted there. If it is Tier-1, declare that, or add --opponent tier1."
+        )
+    yield (
+        f"A {FORGED_BELIEF} is caught only where it moves a printed number. A careful forger also "
+        "reprints the claims, and is never caught."
+    )
     if result.exit_code:
         yield (
-            f"{colored('failed')}: a kind that should always be caught went unseen. The release "
-            "may declare too little, or the kit may be at fault."
+            f"{colored('failed')}: a fault gave less than its kind always should. The release may "
+            "declare too little, or the kit may be at fault."
         )
 
 
 def _describe(fault: Fault) -> str:
-    place = f"cell {fault.cell}" if fault.cell else f"game {fault.game}"
-    return f"{place}{f', ply {fault.ply}' if fault.ply else ''}: {fault.change}"
+    places = ("game", "ply", "cell", "conclusion")
+    named = (f"{place} {name}" for place in places if (name := getattr(fault, place)))
+    return f"{', '.join(named)}: {fault.change}"

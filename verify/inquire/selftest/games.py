@@ -1,20 +1,24 @@
-"""The kinds of fault, and how each is planted in one game. The list was fixed before measuring."""
+"""Changes to one game. Each says what it changed."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
 from recipes.observed.payload import find_payload
-from replay.board import EMPTY, SQUARE_NAMES, squares_of
+from replay.board import EMPTY, OPPONENT, SQUARE_NAMES, squares_of
 from replay.fen import write_placement
 from replay.game import Game
 from replay.moves import legal_moves
 from replay.rules import TERMINATIONS
 from replay.uci import PASS, parse_uci, write_uci
+from verify.inquire.logged import turn_only
 from verify.release.records import Record
-from verify.terms.phrases import quote
+from verify.terms.phrases import count, quote
+from verify.verdict.logs.repeats import LONG_PLIES
 from verify.verdict.logs.replaying import LogContext, Replay
+
+_MOST_PLIES_CUT = 10
 
 
 class Site(NamedTuple):
@@ -24,6 +28,8 @@ class Site(NamedTuple):
     context: LogContext
     ply: int | None
     random: Random
+    design: Record  # its condition's part of release.json
+    lines: list[Record]  # what the log is to hold in its place
 
     @property
     def record(self) -> Record:
@@ -45,18 +51,7 @@ class Site(NamedTuple):
         return f"{key} {quote(old)} → {quote(within[key])}"
 
 
-class Kind(NamedTuple):
-    about: str
-    is_sure: bool  # A check of a release that declares its design must catch and locate it.
-    plant: Callable[[Site], str] | None = None  # says what it changed
-    at_ply: Callable[[Record, bool], Any] | None = (
-        None  # (a ply, is it a decision) → can it be here
-    )
-    in_game: Callable[[Record], Any] = bool
-    copies: int = 1  # of the game, in the log
-
-
-def _move(site: Site) -> str:
+def other_move(site: Site) -> str:
     """Another legal move is the hardest to see. Where there is none, the move is reversed."""
     game, move = site.before(), parse_uci(site.record["move"])
     if shift := site.record.get("shift"):
@@ -66,19 +61,19 @@ def _move(site: Site) -> str:
     return site.replace(site.record, "move", [write_uci(each) for each in others or [reverse]])
 
 
-def _shift(site: Site) -> str:
+def other_shift(site: Site) -> str:
     game = site.before()
     own = [SQUARE_NAMES[square] for square in squares_of(game.position.board, game.mover.color)]
     return site.replace(site.record, "shift", [*own, None])
 
 
-def _regent(site: Site) -> str:
+def other_regent(site: Site) -> str:
     game = site.before()
     live = [SQUARE_NAMES[square] for square in squares_of(game.position.board, game.waiting.color)]
     return site.replace(site.record, "opponent_regent", live if len(live) > 1 else SQUARE_NAMES)
 
 
-def _position(site: Site) -> str:
+def other_position(site: Site) -> str:
     board = list(site.before().position.board)
     origin = site.random.choice([square for square in range(64) if board[square] != EMPTY])
     target = site.random.choice([square for square in range(64) if board[square] == EMPTY])
@@ -105,11 +100,11 @@ def _masses(payload: Any) -> list[tuple[Record, str]]:
     ]
 
 
-def _stated(ply: Record) -> list[Any]:
+def stated(ply: Record) -> list[Any]:
     return [at[key] for at, key in _masses(_payload(ply.get("belief") or {}))]
 
 
-def _probability(site: Site) -> str:
+def other_probability(site: Site) -> str:
     """In the logged candidates, or where there are none, in the raw text."""
     belief = site.record["belief"]
     payload = belief if _masses(belief) else _payload(belief)
@@ -119,7 +114,7 @@ def _probability(site: Site) -> str:
     return change
 
 
-def _forged_belief(site: Site) -> str:
+def forged_belief(site: Site) -> str:
     """Two probabilities change places wherever they are logged, so that nothing disagrees."""
     belief = site.record["belief"]
     masses = _masses(payload := _payload(belief))
@@ -133,17 +128,17 @@ def _forged_belief(site: Site) -> str:
     return f"{there[its_key]} and {at[key]} change places"
 
 
-def _with_status(ply: Record) -> list[Record]:
+def with_status(ply: Record) -> list[Record]:
     responses = [ply.get("belief") or {}, *(ply.get("probes") or ())]
     return [response for response in responses if response.get("status")]
 
 
-def _status(site: Site) -> str:
-    response = site.random.choice(_with_status(site.record))
+def other_status(site: Site) -> str:
+    response = site.random.choice(with_status(site.record))
     return site.replace(response, "status", ["well_formed", "incoherent", "malformed"])
 
 
-def _flag(site: Site) -> str:
+def other_flag(site: Site) -> str:
     record = site.record
     if record.get("belief") is not None and site.random.random() < 0.5:
         return site.replace(record["belief"], "truncated", [not record["belief"].get("truncated")])
@@ -151,13 +146,13 @@ def _flag(site: Site) -> str:
     return site.replace(record, "move_status", ["illegal" if was_usable else "well_formed"])
 
 
-def _result(site: Site) -> str:
+def other_result(site: Site) -> str:
     choices = {"winner": ["white", "black", None], "termination": TERMINATIONS}
     key = site.random.choice(list(choices))
     return site.replace(site.game["result"], key, list(choices[key]))
 
 
-def _embedded(part: str) -> Callable[[Site], str]:
+def other_embedded(part: str) -> Callable[[Site], str]:
     def plant(site: Site) -> str:
         within = site.game[part]
         key = site.random.choice(list(within))
@@ -169,51 +164,81 @@ def _embedded(part: str) -> Callable[[Site], str]:
     return plant
 
 
-DIGIT = "printed digit"
-
-KINDS = {
-    "move": Kind(
-        "another legal move", False, _move, lambda ply, _: ply["move"] not in (None, PASS)
-    ),
-    "shift": Kind("to another piece, or left out", False, _shift, lambda ply, _: ply.get("shift")),
-    "stored Regent": Kind(
-        "another live piece", True, _regent, lambda ply, _: ply.get("opponent_regent")
-    ),
-    "stored position": Kind("one piece elsewhere", True, _position, lambda ply, _: ply.get("fen")),
-    "probability": Kind(
-        "one number of a belief", False, _probability, lambda ply, own: own and _stated(ply)
-    ),
-    "forged belief": Kind(
-        "two numbers swapped, in raw too",
-        False,
-        _forged_belief,
-        lambda ply, own: own and len(set(_stated(ply))) > 1,
-    ),
-    "status": Kind(
-        "of a belief or probe", True, _status, lambda ply, own: own and _with_status(ply)
-    ),
-    "flag": Kind("truncated or move_status", False, _flag, lambda _, own: own),
-    "result": Kind("winner or termination", True, _result),
-    "revision": Kind(
-        "one embedded value", True, _embedded("revisions"), in_game=lambda g: g.get("revisions")
-    ),
-    "configuration": Kind(
-        "one embedded value", True, _embedded("config"), in_game=lambda g: g.get("config")
-    ),
-    "dropped game": Kind("a line left out", True, lambda _: "left out", copies=0),
-    "doubled game": Kind("a line twice", True, lambda _: "logged twice", copies=2),
-    DIGIT: Kind("of a compared cell", True),
-}
+def dropped(site: Site) -> str:
+    site.lines.clear()
+    return "left out"
 
 
-def places_in(game: Record, kind: Kind) -> Iterator[int | None]:
-    """The plies at which the fault can be planted; None for one in the game as a whole."""
-    if kind.plant is None or not kind.in_game(game):
-        return
-    if kind.at_ply is None:
-        yield None
-        return
-    parity = int(game["model_color"] == "white")
-    for number, ply in enumerate(game["plies"], start=1):
-        if kind.at_ply(ply, number % 2 == parity and ply["move"] not in (None, PASS)):
-            yield number
+def doubled(site: Site) -> str:
+    site.lines.append(site.game)
+    return "logged twice"
+
+
+def is_decision(game: Record, ply: Record) -> bool:
+    return _is_models(game, ply) and has_move(ply)
+
+
+def has_move(ply: Record) -> bool:
+    return ply["move"] not in (None, PASS)
+
+
+def _is_models(game: Record, ply: Record) -> bool:
+    return bool(ply["ply"] % 2 == (game["model_color"] == "white"))
+
+
+def _opposing_shifts(game: Record) -> list[Record]:
+    return [ply for ply in game["plies"] if ply.get("shift") and not _is_models(game, ply)]
+
+
+def _without_opposing_shifts(game: Record) -> list[Record]:
+    """Nor with the stored Regents, which would give it away."""
+    return [
+        ply | {"opponent_regent" if _is_models(game, ply) else "shift": None}
+        for ply in game["plies"]
+    ]
+
+
+def replays_without_shifts(game: Record, context: LogContext) -> bool:
+    """In any other game the rules alone show the deletion."""
+    if not _opposing_shifts(game):
+        return False
+    bare = [turn_only(ply) for ply in _without_opposing_shifts(game)]
+    unwatched = context._replace(expects_beliefs=False, watches_opponent=False)
+    replay = Replay(game | {"plies": bare}, 0, unwatched)
+    replay.run()
+    return not replay.findings
+
+
+def deleted_shifts(site: Site) -> str:
+    deleted = len(_opposing_shifts(site.game))
+    site.game["plies"] = _without_opposing_shifts(site.game)
+    return f"{count(deleted, 'shift')} of the opponent's left out"
+
+
+def is_long_and_answered(game: Record, _: LogContext) -> bool:
+    """Other games can coincide."""
+    plies = game["plies"]
+    is_long = sum(ply["move"] is not None for ply in plies) >= LONG_PLIES
+    return is_long and any(is_decision(game, ply) and stated(ply) for ply in plies)
+
+
+def copied(site: Site) -> str:
+    """release.json declares the copy too."""
+    game, design, seed = site.game, site.design, site.random.getrandbits(48)
+    site.lines.append(game | {"game": f"copy-{seed}", "seed": seed})
+    gains = {"games": 1, "model_white": int(game["model_color"] == "white"), "seeds": [seed]}
+    for key, gain in gains.items():
+        if design.get(key) is not None:
+            design[key] += gain
+    return f"logged again as copy-{seed}"
+
+
+def is_lost(game: Record, _: LogContext) -> bool:
+    return bool(game["result"].get("winner") == OPPONENT[game["model_color"]] and game["plies"])
+
+
+def cut_short(site: Site) -> str:
+    plies = site.game["plies"]
+    cut = site.random.randint(1, min(_MOST_PLIES_CUT, len(plies)))
+    site.game.update(plies=plies[:-cut], result={"winner": None, "termination": "unfinished"})
+    return f"unfinished after ply {len(plies) - cut} of {len(plies)}"
