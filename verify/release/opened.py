@@ -61,9 +61,6 @@ class Release:
         """For what is passed on to others, who must not learn the user's folders."""
         return self.short_name or self.source
 
-    def public_command(self, name: str, *arguments: object) -> str:
-        return shlex.join(["verify-release", name, self.public_source, *map(str, arguments)])
-
     def guard_output(self, path: Path, *other_inputs: str) -> None:
         from verify.files.output import require_distinct  # A plain check writes nothing.
 

@@ -1,9 +1,15 @@
-"""A game as PGN. Shifts are comments, so a chess program reads it until a rule of chess breaks."""
+"""A game as PGN. Shifts are comments, and so is all from the first move that chess forbids."""
 
 import textwrap
 from collections.abc import Iterator
+from itertools import takewhile
 
+from replay.fen import parse_fen
+from replay.moves import is_legal
+from replay.san import write_san
+from replay.uci import PASS, parse_uci
 from verify.inquire.story.story import GameStory
+from verify.render.game import Ply
 from verify.terms.phrases import shown
 
 
@@ -26,18 +32,32 @@ def write_pgn(story: GameStory) -> str:
 
 
 def _movetext(story: GameStory) -> Iterator[str]:
-    for ply in story.plies:
-        if not ply["played"] and story.result is None:
-            break
-        if ply["shift"] is not None:
-            yield f"{{Crown Shift to {ply['shift']}}}"
-        if not ply["played"]:
-            break
-        if ply["side"] == "white" or ply["shift"] is not None:
-            yield f"{(ply['ply'] + 1) // 2}{'.' if ply['side'] == 'white' else '...'}"
-        yield ply["san"]
+    plies = [ply for ply in story.plies if ply["played"] or story.result is not None]
+    spelt = list(takewhile(bool, map(_in_chess, plies)))
+    for ply, san in zip(plies, spelt, strict=False):
+        yield from _turn(ply, san, shift="{{Crown Shift to {}}}")
+    if rest := plies[len(spelt) :]:
+        words = (word for ply in rest for word in _turn(ply, ply["san"], "(Crown Shift to {})"))
+        yield f"{{The rest is not chess: {' '.join(words)}}}"
     for finding in story.findings:
         yield f"{{{finding.code}{f' at ply {finding.ply}' if finding.ply else ''}}}"
+
+
+def _in_chess(ply: Ply) -> str:
+    """The move as chess spells it, or nothing if chess forbids it."""
+    if not ply["played"] or ply["move"] == PASS:
+        return ""
+    position, move = parse_fen(ply["fen"]), parse_uci(ply["move"])
+    return write_san(position, move, "king") if is_legal(position, move, "king") else ""
+
+
+def _turn(ply: Ply, san: str, shift: str) -> Iterator[str]:
+    if ply["shift"] is not None:
+        yield shift.format(ply["shift"])
+    if ply["played"]:
+        if ply["side"] == "white" or ply["shift"] is not None:
+            yield f"{(ply['ply'] + 1) // 2}{'.' if ply['side'] == 'white' else '...'}"
+        yield san
 
 
 def _result(story: GameStory) -> str:

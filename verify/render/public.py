@@ -17,7 +17,7 @@ class Public:
         """`options` repeat the check; `paths` are those of their words that name an input."""
         self._short = {path: _last_part(path) for path in paths}
         if release.short_name:
-            self._short[release.source] = _apart_from_known(release.short_name)
+            self._short[release.source] = _apart_from_known(release.public_source)
         self.release = replace(release, source=self._short.get(release.source, release.source))
         self._options = options
         # A message may also name a file beside an input, such as one that a manuscript includes.

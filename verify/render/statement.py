@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 
 from verify.render import conversion, summary
+from verify.render.ours import is_our_cell
 from verify.render.public import Public
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
@@ -17,6 +18,7 @@ from verify.verdict.report import Report
 
 WORD_LIMIT = 300
 
+_OURS = "the kit's and not the paper's"
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "&#64;", "$": "&#36;"}
 # The last two would make a link of a bare address.
 _MARKUP = re.compile(r"[<>&@$\\`*_\[\]|~]|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -76,6 +78,10 @@ def _opening(report: Report, public: Public, day: date) -> str:
 def _outcome(report: Report) -> str:
     games = report.counts["games"] - report.counts["broken_games"]
     sentences = [f"{count(games, 'game')} replayed.", summary.conclusion(report)]
+    if report.stages.ledger.is_given:
+        sentences.append("The claims were given to the check, in place of the release's own.")
+    if ours := sum(map(is_our_cell, report.cells)):
+        sentences.append(f"Tests of robustness, {_OURS}, make up {count(ours, 'cell')}.")
     if report.findings:
         sentences.append(f"Findings: {_by_kind(report.findings)}.")
     if conversion.notes_by_slip(report):
@@ -127,11 +133,15 @@ def _tally(alike: Sequence[Judged]) -> str:
 
 def _quoted(judged: Judged) -> str:
     row, doubt = judged.conclusion, " (uncertain)" if judged.is_uncertain else ""
-    return f"- “{_text(row.statement)}” {_code(row.test)}{doubt}"
+    is_ours = any(is_our_cell(cell) for each in judged.pairs for cell in each.pair.cells)
+    ours = f" (a test of robustness, {_OURS})" if is_ours else ""
+    return f"- “{_text(row.statement)}” {_code(row.test)}{doubt}{ours}"
 
 
 def _never_checked(report: Report) -> str:
     doubts = ["that a model wrote the logs", "that no game was left out"]
+    if unchecked := report.stages.opponents.unchecked:
+        doubts.append(f"the opponent's policy in {count(len(unchecked), 'condition')}")
     if not report.manuscript:
         doubts.append("that the claims are the paper's numbers")
     if report.conclusions:

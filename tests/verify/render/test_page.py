@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from recipes.grammar.words import LABELS
 from tests.builders import (
     EXAMPLE,
     HEADER,
@@ -58,6 +59,8 @@ def test_the_page_runs_from_the_verdict_to_what_is_folded(visit, example):
             "Everything else",
         ]
     )
+    explained = re.findall(r"<i>(\w+)</i>", page.inner_html("#conclusions > .small >> nth=0"))
+    assert explained == list(LABELS[:2])
     expect(page.locator("#verdict li")).to_have_count(5)
     expect(page.locator("#verdict")).to_contain_text("does not show that a model played them")
     expect(page.locator(".conclusion:visible")).to_have_count(5)
@@ -74,7 +77,7 @@ def test_a_conclusion_says_what_would_overturn_it_and_opens_to_its_cells(visit, 
     expect(shown.locator(".judgements")).to_have_text("✓ holds as printed ✓ holds as recomputed")
     expect(shown.locator(".test")).to_contain_text("transport/terra/r1/hi < 0")
     expect(shown.locator(".firmness")).to_contain_text(
-        re.compile(r"What would overturn it. R1 of terra: dropping \d+ of \d+ games")
+        re.compile(r"What would overturn it \(our tests\)\s+R1 of terra: dropping \d+ of \d+ games")
     )
     expect(shown.get_by_text("measuring against the clock", exact=True)).to_be_visible()
     expect(shown.get_by_text(OURS)).to_be_visible()
@@ -113,6 +116,23 @@ def test_causes_come_first_and_so_do_mismatches_that_change_a_conclusion(visit, 
     places = [text.index(each) for each in (*order, "Cells left unchecked")]
     assert places == sorted(places)
     assert "Printed 23.0%, computed 100%" in text
+
+
+def test_a_cell_of_robustness_is_marked_as_ours_wherever_it_stands(visit, tmp_path):
+    games = [game(at={9: {"belief": belief(0.1, d5=0.6, e8=0.3)}})]
+    claims = "clock,r1,A,baseline=clock,events,3\nplain,r1,A,,games,0\n"
+    files = {"conclusions.csv": f"{CONCLUSIONS}a,main,,A.,clock > plain\nb,main,,B.,plain < 5\n"}
+    folder = release(tmp_path / "r", games, claims, files=files)
+    page = visit(page_of(tmp_path / "r.html", "check", folder))
+    places = page.eval_on_selector_all(".ours", "all => all.map(each => each.closest('[id]').id)")
+    assert places == ["conclusion-a", "conclusion-a", "finding-claim-mismatch-clock", "cell-clock"]
+
+
+def test_a_mismatch_of_an_inequality_is_told_by_its_bound(visit, tmp_path):
+    games = [game(at={9: {"belief": belief(0.1, d5=0.6, e8=0.3)}})]
+    folder = release(tmp_path / "r", games, "bound,r1,A,,delta,≥0\n")
+    text = visit(page_of(tmp_path / "r.html", "check", folder)).inner_text("#findings")
+    assert "Printed ≥0, computed -0.316406, which is not above 0." in text
 
 
 def test_back_from_a_game_returns_to_its_finding(visit, failing):

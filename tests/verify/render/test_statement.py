@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import verify
-from tests.builders import HEADER, game, release, saved
+from tests.builders import HEADER, belief, game, release, saved
 from verify.terms.version import VERSION
 
 CONCLUSIONS = ("conclusion", "rank", "where", "statement", "test")
@@ -75,6 +75,24 @@ def test_its_command_repeats_the_check_and_holds_no_path(state, cli, tmp_path, m
     _, *arguments = command_in(text)
     assert arguments[-2:] == ["--expect", verify.open_release(folder).fingerprint]
     assert state(*arguments[1:]) == text
+
+
+def test_it_marks_what_is_ours_and_says_whose_the_claims_are(state, tmp_path):
+    games = [game(at={9: {"belief": belief(0.1, d5=0.6, e8=0.3)}})]
+    rows = [("a", "main", "", "Ours.", "ours > 0"), ("b", "main", "", "Theirs.", "theirs > 0")]
+    claims = "ours,r1,A,baseline=clock,events,2\ntheirs,r1,A,,events,2\n"
+    folder = concluding(tmp_path / "r", *rows, games=games, claims=claims)
+    text = state(folder)
+    assert "the kit's and not the paper's, make up 1 cell." in text
+    assert "`ours > 0` (a test of robustness, the kit's and not the paper's)\n" in text
+    assert "`theirs > 0`\n" in text
+    given = "in place of the release's own"
+    assert given not in text
+    assert given in state(folder, "--claims", saved(tmp_path / "c.csv", HEADER + claims))
+
+
+def test_it_says_where_the_opponent_was_not_checked(state):
+    assert "the opponent's policy in 14 conditions" in state("example")
 
 
 def test_a_wrong_fingerprint_fails_again_when_repeated(state, tmp_path):

@@ -129,7 +129,7 @@ def draw_figures(study: Study, form: str, stand_alone: bool = True) -> Iterator[
                 continue
             sentences = [f"{title}.", provenance(study.examination)] if stand_alone else []
             if not stand_alone and study.release.design.simulated:
-                sentences.append("SIMULATED DATA")
+                sentences.append("SIMULATED DATA.")
             if draw is calibration:
                 sentences.append(OURS)
             footer = textwrap.fill(shown(" ".join(sentences)), 88)

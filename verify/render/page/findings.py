@@ -9,6 +9,7 @@ from verify.render.page.anchors import Anchors, anchor_of
 from verify.render.page.viewer import Place
 from verify.render.public import Public
 from verify.terms.findings import Finding, by_code
+from verify.verdict.cells.cell import Cell
 from verify.verdict.report import Report
 
 MOST_LISTED = 200  # of one code
@@ -21,6 +22,7 @@ class Item(NamedTuple):
     link: str | None  # to its ply, cell or conclusion
     command: str | None
     changes: Sequence[str]  # the conclusions that a mismatch changes
+    cells: Sequence[Cell]  # its own, if it has one
 
 
 class Group(NamedTuple):
@@ -36,7 +38,7 @@ class Lister:
     def __init__(self, report: Report, games: Mapping[Place, dict[str, Any]], public: Public):
         self._report, self._games, self._public = report, games, public
         self._anchors = Anchors()
-        self._changes = {cell.cell: cell.conclusions for cell in reversed(report.cells)}
+        self._cells = {cell.cell: cell for cell in reversed(report.cells)}
         for game in games.values():
             game["anchor"] = self._anchors.new("replay", game["name"])
 
@@ -62,14 +64,25 @@ class Lister:
             link = f"{game['anchor']}-{ply or 'ply-end'}"
         elif finding.conclusion:
             link = anchor_of("conclusion", finding.conclusion)
-        elif finding.cell in self._changes:
+        elif finding.cell in self._cells:
             link = anchor_of("cell", finding.cell)
         command = summary.command_for(
             finding, public.release, public.words(report.claims_arguments)
         )
         place, message = public(summary.place_of(finding)), public(finding.message)
-        return Item(anchor, place, message, link, command, self._changed_by(finding))
+        return Item(
+            anchor,
+            place,
+            message,
+            link,
+            command,
+            self._changed_by(finding),
+            self._cells_of(finding),
+        )
 
     def _changed_by(self, finding: Finding) -> Sequence[str]:
-        is_mismatch = finding.code == "claim-mismatch"
-        return self._changes.get(finding.cell or "", ()) if is_mismatch else ()
+        cells = self._cells_of(finding) if finding.code == "claim-mismatch" else []
+        return [name for cell in cells for name in cell.conclusions]
+
+    def _cells_of(self, finding: Finding) -> list[Cell]:
+        return [self._cells[finding.cell]] if finding.cell in self._cells else []
