@@ -1,13 +1,16 @@
-"""A condition's logs, read again after the check. What cannot be read has its own finding."""
+"""Design and logs, read again after the check. What cannot be read has its own finding."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from verify.files.diagnosis import read_genuine_text
 from verify.files.lines import read_lines
 from verify.files.text import Unreadable
+from verify.release.design import DESIGN
 from verify.release.opened import Release
 from verify.release.records import Record
+from verify.release.validation import decode_exactly
 from verify.terms.findings import Finding
 from verify.verdict.logs.batch import read_game
 from verify.verdict.logs.replaying import LogContext
@@ -18,6 +21,12 @@ class LoggedGame(NamedTuple):
     record: Record
     line: int
     context: LogContext
+
+
+def design_document(release: Release) -> Record:
+    """release.json as it is written, with the keys that the kit ignores."""
+    document: Record = decode_exactly(read_genuine_text(release.folder.files[DESIGN]))
+    return document
 
 
 def lines_of(release: Release, condition: str) -> Iterator[tuple[str, int, bytes]]:

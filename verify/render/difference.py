@@ -33,7 +33,7 @@ def difference_lines(difference: Difference, verbose: bool) -> Iterator[str]:
             ),
         ],
         ("cell", "old: printed", "computed", "new: printed", "computed"): [
-            (name, *_figure(old, name), *_figure(new, name)) for name in difference.cells
+            (name, *_values(old, name), *_values(new, name)) for name in difference.cells
         ],
         ("conclusion", "old: printed", "recomputed", "new: printed", "recomputed"): [
             (name, *(word for side in (old, new) for word in side.conclusions.get(name, _ABSENT)))
@@ -48,7 +48,7 @@ def difference_lines(difference: Difference, verbose: bool) -> Iterator[str]:
     if difference.other_files:
         yield shown(f"Other files differ, and are not counted: {some(difference.other_files)}.")
     yield from (shown(f"Not read to its end: {cause}") for cause in games.unread)
-    yield _conclusion(difference)
+    yield _summary(difference)
 
 
 def _row(title: str, version: Version) -> tuple[str, ...]:
@@ -61,10 +61,10 @@ def _declared(value: object) -> str:
     return "absent" if value is None else quote(value)
 
 
-def _figure(version: Version, name: str) -> tuple[str, str]:
-    if (figure := version.cells.get(name)) is None:
+def _values(version: Version, name: str) -> tuple[str, str]:
+    if (values := version.cells.get(name)) is None:
         return _ABSENT
-    return figure.printed, "none" if figure.computed is None else number(figure.computed)
+    return values.printed, "none" if values.computed is None else number(values.computed)
 
 
 def _section(
@@ -77,7 +77,7 @@ def _section(
             yield f"… and {len(rows) - EXAMPLES:,} more; -v lists them all."
 
 
-def _conclusion(difference: Difference) -> str:
+def _summary(difference: Difference) -> str:
     games = difference.games
     if not difference.has_changes:
         scope = ", as far as the logs could be read" if games.unread else ""

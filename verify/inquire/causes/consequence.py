@@ -42,7 +42,7 @@ def weigh_mismatches(report: Report) -> Causes:
     return report.causes._replace(cells=replace(stage, cells=cells, findings=findings))
 
 
-def describe_mismatch(cell: Cell, has_conclusions: bool = False) -> str:
+def describe_mismatch(cell: Cell, has_conclusions: bool) -> str:
     consequence = _consequence(cell, has_conclusions)
     return " ".join(filter(None, [describe_difference(cell), *consequence, *_causes(cell)]))
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from recipes.observed.settings import is_same
-from verify.files.diagnosis import read_genuine_text, sha256_of
+from verify.files.diagnosis import sha256_of
 from verify.files.folder import is_litter
 from verify.files.text import Unreadable, read_bytes
+from verify.inquire.logged import design_document
 from verify.release.claims.table import CLAIMS
 from verify.release.design import DESIGN, ConditionDesign
 from verify.release.manifest import MANIFEST
 from verify.release.opened import Release
-from verify.release.validation import decode_exactly
 from verify.verdict.logs.rules_document import rules_digest
 
 
@@ -43,8 +43,7 @@ def _other_files(release: Release) -> dict[str, str]:
 
 def _declarations(release: Release) -> dict[str, Any]:
     """A default is the same whether it is written or not."""
-    design = release.design
-    document: dict[str, Any] = decode_exactly(read_genuine_text(release.folder.files[DESIGN]))
+    design, document = release.design, design_document(release)
     conditions = {
         name: declared | _by_content(release, design.conditions[name])
         for name, declared in document["conditions"].items()

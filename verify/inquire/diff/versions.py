@@ -14,7 +14,7 @@ from verify.terms.version import VERSION
 from verify.verdict.run import Request, check
 
 
-class Figure(NamedTuple):
+class Values(NamedTuple):
     printed: str
     computed: Value
     quantity: object
@@ -22,7 +22,7 @@ class Figure(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         return {"printed": self.printed, "computed": self.computed}
 
-    def is_like(self, other: "Figure") -> bool:
+    def is_like(self, other: "Values") -> bool:
         if (self.printed, self.quantity) != (other.printed, other.quantity):
             return False
         if isinstance(self.computed, float) and isinstance(other.computed, float):
@@ -41,7 +41,7 @@ class Version(NamedTuple):
     release: Release
     verdict: str
     findings: int
-    cells: Mapping[str, Figure]
+    cells: Mapping[str, Values]
     conclusions: Mapping[str, Judgements]
 
 
@@ -108,8 +108,8 @@ def compare_versions(
     before, after = _checked(old, ledgers[0], request), _checked(new, ledgers[1], request)
     alike = {
         name
-        for name, figure in before.cells.items()
-        if name in after.cells and figure.is_like(after.cells[name])
+        for name, values in before.cells.items()
+        if name in after.cells and values.is_like(after.cells[name])
     }
     return Difference(
         before,
@@ -128,13 +128,13 @@ def compare_versions(
 
 def _checked(release: Release, ledger: Ledger, request: Request) -> Version:
     report = check(release, ledger, [], request)
-    cells: dict[str, Figure] = {}
+    cells: dict[str, Values] = {}
     for cell in report.cells:
         quantity = cell.claim.quantity
         # The release's own readings show in its design, and in the values that they change.
         meaning = quantity and (quantity.recipe.name, quantity.of, quantity.field)
         own = quantity and {key: quantity.options[key] for key in cell.claim.own_options}
-        cells.setdefault(cell.cell, Figure(cell.printed, cell.computed, (meaning, own)))
+        cells.setdefault(cell.cell, Values(cell.printed, cell.computed, (meaning, own)))
     # Where a name is repeated, the first row is the conclusion.
     conclusions: dict[str, Judgements] = {}
     for judged in report.conclusions:

@@ -30,11 +30,11 @@ def sensitivity(quantity: Quantity, calculator: Calculator) -> list[Variant]:
     variants.update(other_readings(quantity).items())
     interval = _interval_fields(quantity)
     calculator.resample(each.with_field(field) for each in variants.values() for field in interval)
-    slips = {f"{key}={each.other}" for key, each in SCORING_READINGS.items() if each.ruled_out}
+    ruled_out = {f"{key}={each.other}" for key, each in SCORING_READINGS.items() if each.ruled_out}
     return [
         Variant(
             change,
-            change in slips,
+            change in ruled_out,
             *(calculator.value(each.with_field(field)) for field in (quantity.field, *interval)),
         )
         for change, each in variants.items()

@@ -1,7 +1,6 @@
 """One fault in a temporary copy of the files that it touches, sealed again."""
 
 import gzip
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
@@ -10,10 +9,11 @@ from typing import NamedTuple
 import zstandard
 
 from verify.files.compression import compression_of
-from verify.files.diagnosis import read_genuine_text, sha256_of
+from verify.files.diagnosis import sha256_of
 from verify.files.json_text import json_text
 from verify.files.lines import read_lines
 from verify.files.output import copy_files
+from verify.inquire.logged import design_document
 from verify.inquire.selftest.games import Site
 from verify.release.claims.claim import Claim
 from verify.release.claims.conclusions import Drawn
@@ -50,7 +50,7 @@ class Planted(NamedTuple):
 def plant_in_game(
     release: Release, plant: Callable[[Site], str], place: Place, random: Random, folder: Path
 ) -> Planted:
-    path, design = release.folder.files[place.file], design_of(release)
+    path, design = release.folder.files[place.file], design_document(release)
     copy_files(release.folder.files, release.design.conditions[place.condition].files, folder)
     opener = {"gzip": gzip.open, "zstd": zstandard.open, None: open}[compression_of(path)]
     with opener(folder / place.file, "wb") as log:  # type: ignore[operator]
@@ -72,13 +72,8 @@ def plant_in_game(
     return Planted(fault, sealed(release, folder, design))
 
 
-def design_of(release: Release) -> Record:
-    design: Record = json.loads(read_genuine_text(release.folder.files[DESIGN]))
-    return design
-
-
 def sealed(original: Release, folder: Path, design: Record | None = None) -> Release:
-    (folder / DESIGN).write_bytes(json_text(design or design_of(original)).encode())
+    (folder / DESIGN).write_bytes(json_text(design or design_document(original)).encode())
     files = (path for path in folder.rglob("*") if path.is_file())
     digests = {path.relative_to(folder).as_posix(): sha256_of(path) for path in files}
     (folder / MANIFEST).write_bytes(write_manifest(digests))

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from random import Random
 
-from verify.inquire.selftest.planting import Fault, Planted, design_of, sealed
+from verify.inquire.logged import design_document
+from verify.inquire.selftest.planting import Fault, Planted, sealed
 from verify.release.claims.claim import Claim
 from verify.release.claims.ledger import read_ledger
 from verify.release.claims.origins import CONCLUSIONS
@@ -81,7 +82,7 @@ def resampled(clean: Report) -> list[Claim]:
 
 
 def few_replicates(clean: Report, target: Claim, random: Random, folder: Path) -> Planted:
-    design, few = design_of(clean.release), random.randrange(20, FEWEST_REPLICATES)
+    design, few = design_document(clean.release), random.randrange(20, FEWEST_REPLICATES)
     design["bootstrap"] = (design.get("bootstrap") or {}) | {"replicates": few}
     fault = Fault(f"replicates {clean.release.design.bootstrap.replicates} → {few}")
     copy = sealed(clean.release, folder, design)

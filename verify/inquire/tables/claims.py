@@ -13,10 +13,10 @@ from verify.release.precision import as_printed
 def write_claims(study: Study, tables: Sequence[Table], blank: bool) -> str:
     if not blank:
         study.prepare(entry.quantity for table in tables for entry in table.entries)
-    return write_csv([COLUMNS, *claim_rows(study, tables, blank)])
+    return write_csv([COLUMNS, *_rows(study, tables, blank)])
 
 
-def claim_rows(study: Study, tables: Sequence[Table], blank: bool) -> Iterator[Sequence[str]]:
+def _rows(study: Study, tables: Sequence[Table], blank: bool) -> Iterator[Sequence[str]]:
     """A value that is undefined is no claim. One with no logs is left blank."""
     simulated = ["From simulated games."] if study.release.design.simulated and not blank else []
     for table in tables:

@@ -15,7 +15,7 @@ from replay.moves import has_legal_move
 from replay.position import Move
 from replay.refusals import IllegalMove
 from verify.make import spellings
-from verify.make.writer.conversion import as_payload
+from verify.make.writer.responses import as_payload
 from verify.release.validation import schema
 
 _MOST_RAW = schema("game")["$defs"]["belief"]["properties"]["raw"]["maxLength"]

@@ -1,25 +1,17 @@
 """A foreign game's plies in the format's own spelling. What is wrong in them stays wrong."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from recipes.observed.payload import find_payload
-from recipes.observed.responses import read_belief, read_probe
-from replay.board import OPPONENT, PIECES, SQUARES_IN_ANY_CASE, Color, squares_of
+from replay.board import SQUARES_IN_ANY_CASE, Color
 from replay.moves import Mode, mode_with_regent
 from replay.position import START, Position
 from replay.refusals import IllegalMove
 from replay.uci import PASS, write_uci
 from verify.make.spellings import NotAMove, read_move
-from verify.make.writer.values import given, number
-from verify.release.validation import schema
+from verify.make.writer.responses import convert_response
+from verify.make.writer.values import given, keys_of
 from verify.terms.errors import VerifyError
-from verify.verdict.logs.stored import content_fault
-
-Response = dict[str, Any]
-
-_KEYS = {part: list(shape["properties"]) for part, shape in schema("game")["$defs"].items()}
 
 
 def convert_plies(
@@ -30,13 +22,13 @@ def convert_plies(
     records = []
     for count, ply in enumerate(plies, start=1):
         place, position = f"ply {count} of game {game}", speller.position
-        record: dict[str, Any] = {"ply": count} | given(ply, _KEYS["ply"], place)
+        record: dict[str, Any] = {"ply": count} | given(ply, keys_of("ply"), place)
         if "move" not in ply:
             raise VerifyError(f"There is no `move` in {place}. A turn with none has move=None.")
         record["move"] = speller.in_uci(record.get("move"), record.get("shift"))
         mover = "white" if count % 2 else "black"
         if "belief" in record:
-            belief = _response(record["belief"], "belief", place, position)
+            belief = convert_response(record["belief"], "belief", place, position)
             # Where a belief is due, a blank one is the model's answer. Elsewhere it fills a table.
             is_due = mover == believer and record["move"] not in (None, PASS)
             if is_due or (record["belief"] != "" and belief):
@@ -46,106 +38,11 @@ def convert_plies(
         if "probes" in record:
             if not isinstance(probes := record["probes"], Iterable) or isinstance(probes, str):
                 raise VerifyError(f"`probes` in {place} must be a list of responses.")
-            record["probes"] = [_response(probe, "probe", place, position) for probe in probes]
+            record["probes"] = [
+                convert_response(probe, "probe", place, position) for probe in probes
+            ]
         records.append(record)
     return records
-
-
-def as_payload(response: Mapping[str, Any]) -> Response:
-    """`candidates` may be a mapping, whose key `other` is no square, or a list of pairs."""
-    payload, candidates = dict(response), response.get("candidates")
-    if isinstance(candidates, Mapping):
-        candidates = list(candidates.items())
-        others = [pair for pair in candidates if str(pair[0]).lower() == "other"]
-        if others and payload.get("other") is None:
-            candidates.remove(others[0])
-            payload["other"] = others[0][1]
-    if isinstance(candidates, list | tuple):
-        payload["candidates"] = [
-            {"square": each[0], "p": each[1]} if _is_pair(each) else each for each in candidates
-        ]
-    return payload
-
-
-def _is_pair(entry: object) -> bool:
-    return isinstance(entry, list | tuple) and len(entry) == 2
-
-
-def _response(response: object, part: str, place: str, position: Position | None) -> Response:
-    """Read as a table's, unless `raw` or the status shows that the model wrote it so."""
-    if isinstance(response, str):
-        return {"raw": response}
-    record = given(response, _KEYS[part], f"the {part} of {place}")
-    if "candidates" not in record and "other" not in record:
-        return record
-    read = _with_numbers(as_payload(_unpadded(record)), written=None)
-    if isinstance(raw := record.get("raw"), str):
-        written = find_payload(raw)
-        readings = chain([read], _as_written(record, written))
-        agreeing = (r for r in readings if "candidates" in r and not content_fault(r, written))
-        return next(agreeing, read)
-    if record.get("status") == "incoherent":
-        # The status says nothing of the spelling where the numbers are incoherent anyway.
-        is_explained = "text" not in record and _is_incoherent(read, part, position)
-        return read if is_explained else as_payload(record)
-    return read
-
-
-def _as_written(record: Response, written: Response | None) -> Iterator[Response]:
-    """The shapes in which a model may have written it, ever closer to the record as it came."""
-    for shape in (as_payload(_unpadded(record)), as_payload(record), _unpadded(record), record):
-        yield _with_numbers(shape, written)
-    yield record
-
-
-def _unpadded(record: Response) -> Response:
-    """Parquet gives every row each square that any row names, or a mapping as its pairs."""
-    candidates = record.get("candidates")
-    if isinstance(candidates, dict):
-        stated = {square: p for square, p in candidates.items() if number(p) is not None}
-        is_all_padding = candidates and not stated and record.get("status") == "malformed"
-        return record | {"candidates": None if is_all_padding else stated}
-    if isinstance(candidates, list) and "other" not in record:
-        for entry in candidates:
-            if _is_pair(entry) and str(entry[0]).lower() == "other":
-                rest = [each for each in candidates if each is not entry]
-                return record | {"candidates": rest, "other": entry[1]}
-    return record
-
-
-def _with_numbers(record: Response, written: Response | None) -> Response:
-    """Text becomes a number, except for the texts that the payload `written` has itself."""
-    own = (written or {}).get("candidates")
-    texts = [(e.get("square"), e.get("p")) for e in own if _has_p(e)] if type(own) is list else []
-
-    def entry(each: Any) -> Any:
-        if not _has_p(each) or (each.get("square"), each["p"]) in texts:
-            return each
-        return each | {"p": number(each["p"])}
-
-    read = dict(record)
-    if isinstance(candidates := record.get("candidates"), list):
-        read["candidates"] = [entry(each) for each in candidates]
-    elif candidates == "":
-        del read["candidates"]
-    if "other" in record and record["other"] != (written or {}).get("other"):
-        read["other"] = number(record["other"])
-    return {key: value for key, value in read.items() if value is not None}
-
-
-def _has_p(entry: object) -> bool:
-    return isinstance(entry, dict) and "p" in entry
-
-
-def _is_incoherent(response: Response, part: str, position: Position | None) -> bool:
-    if position is None or "candidates" not in response:
-        return False
-    opponent = OPPONENT[position.turn]
-    if part == "probe":
-        status = read_probe(response, 0, squares_of(position.board, opponent)).status
-    else:
-        status = read_belief(response, position.board, PIECES[opponent]).status("incoherent")
-    return status == "incoherent"
 
 
 class _Speller:

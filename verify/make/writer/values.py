@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from recipes.grammar.options import nearest
+from verify.release.validation import schema
 from verify.terms.errors import VerifyError
 from verify.terms.phrases import quote
 
@@ -18,6 +19,12 @@ _MAY_BE_EMPTY = ("raw", "belief", "candidates", "other")  # A model may have wri
 _WHOLE = re.compile(r"[-+]?[0-9]{1,300}")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _EXACT_FLOATS = 2**53
+
+
+def keys_of(part: str) -> Collection[str]:
+    """Those that the format gives a ply, a belief or a probe."""
+    known: Collection[str] = schema("game")["$defs"][part]["properties"]
+    return known
 
 
 def given(values: object, known: Collection[str], place: str) -> dict[str, Any]:
@@ -34,6 +41,8 @@ def given(values: object, known: Collection[str], place: str) -> dict[str, Any]:
             hint = nearest(str(key), known)
             raise VerifyError(f"{quote(str(key))} is not known in {place}. {hint}")
         if value is None or (value == "" and key not in _MAY_BE_EMPTY):
+            continue
+        if key in _INTEGERS + _BOOLEANS and number(value) is None:  # `csv` writes NaN as text.
             continue
         if key in _INTEGERS:
             value = integer(value, key, place)

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from recipes.observed.responses import INCOHERENT
-from verify.inquire.causes.conversion.example import example_of, example_of_incoherence
 from verify.inquire.causes.conversion.order import sorted_as_text
 from verify.inquire.causes.conversion.slips import SLIPS, Slip
-from verify.inquire.causes.conversion.trial import UNEXPLAINED, Specimen, specimens, spread
+from verify.inquire.causes.conversion.specimens import UNEXPLAINED, Specimen, specimens, spread
+from verify.inquire.causes.conversion.wanted import example_of, example_of_incoherence
 from verify.terms.findings import Finding
 from verify.terms.phrases import count
 from verify.verdict.report import Causes, Report

@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.inquire.causes.conversion import undoing
-from verify.inquire.causes.conversion.trial import UNEXPLAINED, Outcome, Specimen
+from verify.inquire.causes.conversion.specimens import UNEXPLAINED, Outcome, Specimen
 from verify.inquire.causes.conversion.undoing import Undo
 
 _STORED = frozenset({"position-mismatch", "regent-mismatch"})

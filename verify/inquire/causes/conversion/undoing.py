@@ -7,7 +7,7 @@ from replay.board import OPPONENT, SQUARE_NAMES, SQUARES_IN_ANY_CASE, Square
 from replay.game import Game
 from replay.position import Position
 from replay.uci import PASS, parse_uci
-from verify.inquire.causes.conversion.trial import Specimen, in_uci
+from verify.inquire.causes.conversion.specimens import Specimen, in_uci
 from verify.inquire.logged import turn_only
 from verify.release.records import Record
 from verify.verdict.logs.replaying import Replay

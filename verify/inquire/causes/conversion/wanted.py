@@ -2,7 +2,7 @@
 
 import json
 
-from verify.inquire.causes.conversion.trial import UNEXPLAINED, is_bare
+from verify.inquire.causes.conversion.specimens import UNEXPLAINED, is_bare
 from verify.inquire.logged import lines_of
 from verify.release.opened import Release
 from verify.release.records import Record
