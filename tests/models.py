@@ -119,17 +119,21 @@ class Models(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
         """Clients are killed, and time out, on purpose."""
 
-    def plan(self, file, conditions=None, limits=None, **top):
-        """Writes a small plan. A value of None leaves its key out."""
-        plan = {"name": "mock", "serving_period": "now", "seed": 3, "games": 1, "max_plies": 4}
-        plan |= {"simulated": True, "bootstrap": {"replicates": 50}}
-        plan |= {"limits": {"calls": 100_000} | (limits or {}), "conditions": {}} | top
-        for name, given in (conditions or {"A": {}}).items():
-            url = self.url if given.get("transport") == "gemini" else f"{self.url}/v1"
-            usual = {"model": "m", "transport": "openai", "base_url": url}
-            plan["conditions"][name] = usual | {"max_output_tokens": 64} | given
-        file.write_text("\n".join(_assignments(plan)), encoding="utf-8")
-        return file
+    def plan(self, file, **plan):
+        return write_plan(self.url, file, **plan)
+
+
+def write_plan(server, file, conditions=None, limits=None, **top):
+    """Writes a small plan. A value of None leaves its key out."""
+    plan = {"name": "mock", "serving_period": "now", "seed": 3, "games": 1, "max_plies": 4}
+    plan |= {"simulated": True, "bootstrap": {"replicates": 50}}
+    plan |= {"limits": {"calls": 100_000} | (limits or {}), "conditions": {}} | top
+    for name, given in (conditions or {"A": {}}).items():
+        url = server if given.get("transport") == "gemini" else f"{server}/v1"
+        usual = {"model": "m", "transport": "openai", "base_url": url}
+        plan["conditions"][name] = usual | {"max_output_tokens": 64} | given
+    file.write_text("\n".join(_assignments(plan)), encoding="utf-8")
+    return file
 
 
 def _assignments(table):

@@ -54,8 +54,14 @@ def test_a_fault_is_named_before_any_call_and_no_key_with_it(run, models, tmp_pa
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("seed = ", "line 1"), ("seed = nan", "nan"), ("seed = " + "[" * 5000, "nested")],
-    ids=["no value", "nan", "deep"],
+    [
+        ("seed = ", "line 1"),
+        ("seed = nan", "nan"),
+        ("seed = " + "[" * 5000, "nested"),
+        ("seed =\xa01", "NO-BREAK SPACE"),
+        ("name = “a”", "QUOTATION MARK"),
+    ],
+    ids=["no value", "nan", "deep", "pasted space", "pasted quotes"],
 )
 def test_what_is_not_a_plan_is_refused(cli, tmp_path, out, line, cause):
     ran = cli("run", saved(tmp_path / "p.toml", f"{line}\n"), out, "--dry-run")

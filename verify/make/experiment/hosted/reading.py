@@ -4,6 +4,7 @@ import json
 import math
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -49,9 +50,19 @@ def _parse(text: str) -> Any:
         document = tomllib.loads(_with_lf(text), parse_float=_finite)
     except (ValueError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise _Fault(f"It is not TOML: {reason}.") from None
+        raise _Fault(f"It is not TOML: {reason}.{_odd_character(text, error)}") from None
     leaves(document)
     return json.loads(json.dumps(document, default=str))
+
+
+def _odd_character(text: str, error: Exception) -> str:
+    """A no-break space or a curly quotation mark, pasted from a page, looks right."""
+    if not (place := re.search(r"at line (\d+), column (\d+)", str(error))):
+        return ""
+    found = _with_lf(text).split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+    if found.isascii():
+        return ""
+    return f" The character there is U+{ord(found):04X}, {unicodedata.name(found, 'unnamed')}."
 
 
 def _finite(text: str) -> float:
