@@ -26,21 +26,22 @@ _COMMA_NUMBER = re.compile(r"(?<![\d.,])\d+,\d+")
 
 _MODEL = re.compile(
     r"(?:gemini|gemma|gpt|claude|opus|sonnet|haiku|llama|qwen|grok|mistral|deepseek|kimi|glm|"
-    r"stockfish|python|numpy|scipy)[ -]?v?(?P<version>\d{1,3}\.\d{1,3})(?:\.\d{1,3})?",
+    r"stockfish|python|numpy|scipy)[ -]?v?(?P<version>[1-9]\d?\.\d{1,3})(?:\.\d{1,3})?(?!\d| ?%)",
     re.IGNORECASE,
 )
 _NAMES = re.compile(
     r"(?:https?://|www\.|\bdoi:|\b10\.\d{4,5}/)[^\s)\]]+"  # links
     r"|(?<![\d.])\d{4}\.\d{4,5}(?:v\d+)?(?!\d)"  # arXiv numbers
     r"|(?:§§?|\b(?i:sections?|sec\.|appendix|app\.|tables?|figures?|figs?\.|eqs?\.|equations?))"
-    r"\s?\(?(?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,2})*(?:(?:, | and |–)\d{1,2}\.\d{1,2})*(?![%×]|[.,]?\d)"
+    r"[ \n]?\(?(?:[A-Z]\.?)?[1-9]\d{0,2}(?:\.\d{1,2})*(?:(?:, | and |–)[1-9]\d?\.\d{1,2})*"
+    r"(?![%×]|[.,]?\d)"
     r"|\b[A-Z]\.\d{1,2}(?:\.\d{1,2})*"  # appendices
     r"|\b[A-Z]\d\b(?![.,]\d)"  # R1
     r"|(?<![ \t])(?<![×·⋅]10)(?<![×·⋅]\s10)\^\d{1,3}(?:,\d{1,3})*(?!\.?\d)"  # raised marks
-    r"|(?:\bv|\b(?i:version)[a-z ]{0,12}|\bCC[ -]BY[A-Z -]{1,8})\d{1,4}(?:\.\d{1,4})+"  # versions
-    r"|(?<![\d.])\d{1,4}(?:\.\d{1,4}){2,9}"
+    r"|(?:\bv|\b(?i:version)(?! of )[a-z ]{0,12}|\bCC[ -]BY[A-Z -]{1,8})\d{1,4}(?:\.\d{1,4})+"
+    r"|(?<![\d.])\d{1,4}(?:\.\d{1,4}){2,9}"  # versions, as the line above
     r"|\b[A-Za-z]{2,30}-\d{1,3}\.\d(?=-[A-Za-z])"  # identifiers
-    r"|\b9[059] ?%(?=[ -](?:[\w-]{1,20} ){0,3}(?:CIs?|confidence|intervals?)\b)",
+    r"|\b9[059] ?%(?! of )(?=[ -](?:[\w-]{1,20} ){0,3}(?:CIs?|confidence|intervals?)\b)",
     re.MULTILINE,
 )
 _HEADING = re.compile(

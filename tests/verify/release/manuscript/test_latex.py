@@ -29,6 +29,9 @@ MARKUP = [
     (r"\begin{tabular}{lr@{.}l} A & $-$0&0242 \end{tabular}", "-0.0242", "242"),
     (r"\begin{tikzpicture}[scale=0.8]\draw (0.1,0.2) -- (1.5,2.5) node[pos=0.5] {0.91}; \node at (0.3,0.4) {$-0.92$};\end{tikzpicture}", "0.91 -0.92", "0.8 1.5"),
     (r"\begin{equation} x = - 0.11 \end{equation} $$-0.12$$ \[ -0.13 \] a - 0.14", "-0.11 -0.12 -0.13 0.14", "-0.14"),
+    (r"\textcolor{white}{$-$}0.11 \textcolor{white}{0.12} $-$\textcolor[rgb]{0.5,0.5,0.5}{0.13} $\mathcolor{red!20}{-0.14}$", "0.11 0.12 -0.13 -0.14", "-0.11 20"),
+    (r"\newlength\w 0.21\hskip0.6\w\w=0.3\textwidth 0.22 \hbox to 2.5cm{0.23} \advance\w by 1.5pt 0.7\textheight 0.24", "0.21 0.22 0.23 0.24", "0.6 0.3 2.5 1.5 0.7"),
+    (r"In Section~\ref{a} 2.5, in Figure~\ref{b} 17; Table 1 and 0.31, GPT 0.32, Claude 12.5\%, 90\% of intervals", "2.5 17 0.31 0.32 12.5% 90%", "1"),
 ]
 MACROS = [
     (r"\newcommand{\x}{0.11}\x\ \renewcommand{\x}{0.12}\x\ \renewcommand{\x}{0.13}", "0.11 0.12", "0.13"),
@@ -47,6 +50,7 @@ MACROS = [
     (r"\def\n{2}\ifnum\n>1 0.21\else 0.22\fi\ \ifdefined\no 0.23\else 0.24\fi\ \ifx\no\undefined 0.25\fi\ \if0 0.26\fi", "0.21 0.24 0.25", "0.22 0.23 0.26"),
     (r"\newtoggle{long}\iftoggle{long}{0.31}{0.32} \newboolean{b}\setboolean{b}{true}\ifthenelse{\boolean{b}}{0.33}{0.34}", "0.32 0.33", "0.31 0.34"),
     ("0.41\n\\begin{comment}\n0.42 \\input{none}\n\\end{comment}\n", "0.41", "0.42"),
+    (r"\IfFileExists{none.tex}{\input{none}0.51}{0.52} \IfFileExists{m.tex}{0.53}{0.54} \InputIfFileExists{none}{0.55}{0.56}", "0.52 0.53 0.56", "0.51 0.54 0.55"),
 ]
 SIUNITX = [
     (r"\num{0,35} \num{-.5} \num{12345.6} \num{0.614(27)} \num{12.3 +- 0.4} \num{1.5e3} \num{e-6}", "0.35 -0.5 12,345.6 0.614 0.027 12.3 0.4 1.5e3 1e-6", "35"),
@@ -72,6 +76,11 @@ def test_of_the_preamble_only_the_title_prints(tmp_path):
     preamble = r"\usepackage[margin=1.1in]{geometry}\odd{0.5}\title{A gain of \x}\def\x{0.25}"
     text = latex(r"\maketitle", preamble) + "0.75"
     assert faults(saved(tmp_path / "m.tex", text), "0.25", "0.5 0.75") == []
+
+
+def test_a_definition_that_waits_for_the_document_holds_in_it(tmp_path):
+    text = latex(r"\x", r"\newcommand\x{0.1}\AtBeginDocument{\renewcommand\x{0.2}}")
+    assert faults(saved(tmp_path / "m.tex", text), "0.2", "0.1") == []
 
 
 def files(folder, **texts):

@@ -27,6 +27,7 @@ def row(y, *cells):
 
 RULER = lines("036", "037", "038", x=60, y=703, size=8)
 RAISED = text("24.3") + text("7", 124, 704, 7) + text("1.1×10", 140) + text("-14", 176, 704, 7)
+MIDST = text("38", 80, 676, 5) + text("in all", 150, 676)
 CASES = {
     "small numbers at the left": ([numbered(80, 5)], "0.0242 150,000 -0.0136", "36 37 39"),
     "small numbers at the right": ([numbered(370, 5)], "0.0242 150,000 -0.0136", "36 38 0.0136"),
@@ -36,6 +37,17 @@ CASES = {
     "a table that counts": ([row(700, "36", "A", "48") + row(688, "37", "B", "49")], "36 49", ""),
     "raised digits": ([RAISED], "24.3 1.1e-14", "24.37 7 1.1"),
     "thin spaces": ([text(["12", 167, "345 or 0.024", 167, "187"])], "12,345 0.024187", "345"),
+    "a space drawn thin": ([text(["12 ", -400, "345 or 48 ", -350, "716"])], "12,345 716", "345"),
+    "a number drawn amid its line": (
+        [lines(PROSE, PROSE) + text("is 0.5", y=676) + text("7", 136, 680, 7) + MIDST],
+        "0.5",
+        "7 38",
+    ),
+    "a lone number between two columns": (
+        [numbered(80, 5, 5, 5) + text("25", 340, 500, 5) + text("is 0.5 in all", 360, 500)],
+        "0.0242 -0.0136 0.5",
+        "5 20 25",
+    ),
     "wider spaces": ([text(["48", 250, "716 or 12 345"])], "48 716 12 345", "48,716 12,345"),
     "a range and a hyphen": ([lines("0.1–", "0.2 top-", "0.3 or —", "0.4")], "0.1 0.2 0.3 0.4", ""),
     "an empty last cell": ([row(700, "0.1", "–") + row(688, "0.2", "0.3")], "0.1 0.2 0.3", "-0.2"),

@@ -105,6 +105,10 @@ def _new_flag(tex: Expander) -> None:
         tex.meanings.define(f"\\{flag}{value}", Macro(tuple(setting)))
 
 
+def _new_length(tex: Expander) -> None:
+    tex.meanings.define(spelt(tex.stream.argument()), "\\parindent", is_global=True)  # or any other
+
+
 def _set_flag(tex: Expander, value: str = "") -> None:
     flag = tex.word()
     tex.meanings.define(f"\\if{flag}", f"\\if{value or tex.word().lower()}")
@@ -133,6 +137,7 @@ DEFINITIONS = {
     **_each("xdef", partial(_def, is_global=True, expands=True)),
     **_each("@namedef csdef", partial(_def, is_named=True)),
     **_each("let LetLtxMacro NewCommandCopy", _let),
+    **_each("newlength newdimen newskip", _new_length),
     **_each("global", _global),
     **_each("newif newbool newboolean newtoggle", _new_flag),
     **_each("toggletrue booltrue", partial(_set_flag, value="true")),

@@ -44,6 +44,14 @@ class Includes:
         self._size += len(text) if is_new else 0
         stream.open(text, source, is_new)
 
+    def exists(self, name: str) -> bool:
+        """One that may not be included is taken to exist, so that its inclusion is named."""
+        self._stream.charge(_COST)
+        try:
+            return self._find(name) is not None
+        except Unreadable:
+            return True
+
     def follow_package(self, name: str) -> None:
         """Only one of the authors' own, beside the main file, for the macros that it defines."""
         path = Path(os.path.realpath(self._folder / f"{name}.sty")) if name.isprintable() else None

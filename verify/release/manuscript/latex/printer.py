@@ -133,6 +133,8 @@ class Printer:
             self._write(vocabulary.SYMBOLS[name])
         elif name in DEFINITIONS:
             DEFINITIONS[name](tex)
+        elif name == "\\hbox" and stream.peek() in ("t", "s"):  # to, or spread, a length
+            skip_length(tex)
         elif name in vocabulary.TEXT_BOXES or name == "\\ensuremath":
             self._enter_argument(is_math=name == "\\ensuremath")
         elif name == "\\documentclass" and self._documents:
@@ -141,10 +143,14 @@ class Printer:
         elif name in vocabulary.UNPRINTED:
             self.page.end_number(stream.spot)
             skip_arguments(stream, vocabulary.UNPRINTED[name])
+        elif name in vocabulary.REFERENCES:
+            skip_arguments(stream, "soom")
+            self._write("[?]")
         elif name in siunitx.COMMANDS:
             self._quantity(*siunitx.COMMANDS[name])
         elif name in vocabulary.LENGTHS or name in vocabulary.TAKE_LENGTH:
-            if not skip_length(stream) and name in vocabulary.LENGTHS:
+            is_register = name in vocabulary.LENGTHS
+            if not skip_length(tex, needs_unit=is_register) and is_register:
                 self.page.erase_number()
             self.page.end_number(stream.spot)
         elif name in vocabulary.COMPUTED:
@@ -166,8 +172,11 @@ class Printer:
                     self.includes.follow(file, is_optional=stream.spot.source.is_package)
             case "\\import" | "\\subimport":
                 self.includes.follow(str(Path(tex.word(), tex.word())))
-            case "\\InputIfFileExists":
-                self.includes.follow(tex.word(), is_optional=True)
+            case "\\IfFileExists" | "\\InputIfFileExists":
+                file, present, absent = tex.word(), stream.argument(), stream.argument()
+                if name == "\\InputIfFileExists":
+                    present += made("\\input", "{", *file, "}")
+                stream.put(present if self.includes.exists(file) else absent)
             case "\\usepackage" | "\\RequirePackage":
                 options = spelt(stream.optional() or [])
                 for package in reversed([each.strip() for each in tex.word().split(",")]):
@@ -230,6 +239,15 @@ class Printer:
             case "\\title" | "\\subtitle" | "\\abstract" if not self._documents:
                 stream.optional()
                 self._title += [*stream.argument(), Token("\\par")]
+            case "\\textcolor":
+                stream.optional()
+                colour, text = tex.word(), stream.argument()
+                # White padding lines up a column. A white number is on a dark cell.
+                if colour != "white" or spelt(text).strip("$+-−0"):
+                    stream.put([*made("{"), *text, *made("}")])
+            case "\\advance":
+                stream.argument()
+                skip_length(tex)
             case "\\sisetup":
                 self._set_options(tex.word())
             case "\\PackageError" | "\\errmessage":

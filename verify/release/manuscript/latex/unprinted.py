@@ -2,6 +2,7 @@
 
 import re
 
+from verify.release.manuscript.latex.expansion import Expander
 from verify.release.manuscript.latex.stream import Stream
 from verify.release.manuscript.latex.tokens import Token, made
 from verify.release.manuscript.latex.vocabulary import LENGTHS
@@ -11,7 +12,7 @@ _REGISTER = "|".join(map(re.escape, sorted(LENGTHS)))
 _UNIT = rf"(?:pt|cm|mm|em|ex|in|bp|pc|sp|mu|fil{{1,3}}|{_REGISTER})"
 _LENGTH = rf"{_FACTOR} ?{_UNIT}"
 _VALUE = re.compile(
-    rf" ?=? ?(?:(?:width|height|depth) ?)?{_FACTOR}(?: ?{_UNIT})?"
+    rf" ?(?:=|to|by|spread|width|height|depth)? ?{_FACTOR}(?P<unit> ?{_UNIT})?"
     rf"(?: ?(?:plus|minus|width|height|depth) ?{_LENGTH})*"
 )
 _SETTING = re.compile(
@@ -38,11 +39,16 @@ def skip_arguments(stream: Stream, signature: str) -> None:
         stream.put(kept)
 
 
-def skip_length(stream: Stream) -> bool:
+def skip_length(tex: Expander, needs_unit: bool = False) -> bool:
     """As after `\\vskip`, with no braces."""
+    stream = tex.stream
     value = _VALUE.match(stream.preview(_AHEAD))
-    stream.skip(value.end() if value else 0)
-    return bool(value)
+    if not value or (needs_unit and not (value["unit"] or "=" in value[0])):
+        return False
+    stream.skip(value.end())
+    if not value["unit"] and tex.meanings.of(stream.peek()) in LENGTHS:
+        stream.take()
+    return True
 
 
 def skip_settings(stream: Stream, openings: str = "[{") -> None:

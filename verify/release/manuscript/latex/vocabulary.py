@@ -45,14 +45,14 @@ TEXT_BOXES = _set("text mbox hbox emph textrm textbf textit textsf texttt textsc
 # Arguments that print nothing. s: a star; o: [optional]; p: (optional); m: {required}.
 # What follows them is read as usual, but `k` marks one that is kept before others that are not.
 UNPRINTED = _commands({
-    "phantom hphantom vphantom label ref eqref pageref autoref cref Cref nameref vref nocite index "
+    "phantom hphantom vphantom label nocite index "
     "hspace vspace cline hhline noalign linespread setstretch url href hypertarget hyperlink "
     "bibliography bibliographystyle graphicspath pagestyle thispagestyle hypersetup tikzset "
     "pgfplotsset lstset geometry newgeometry message typeout wlog stepcounter refstepcounter "
     "enlargethispage addvspace needspace adjustbox value arabic the number orcid orcidlink "
-    "ding newlength newcounter special directlua pdfinfo Description": "sm",
-    "cite citep citet citealp citealt citeauthor citeyear parencite textcite autocite footcite "
-    "includegraphics includesvg color textcolor colorbox pagecolor cellcolor arrayrulecolor "
+    "ding newcounter special directlua pdfinfo Description": "sm",
+    "lstinputlisting verbatiminput mathcolor "
+    "includegraphics includesvg color colorbox pagecolor cellcolor arrayrulecolor "
     "rotatebox captionsetup setlist todo bibitem documentclass tikz": "soom",
     "rowcolor columncolor": "omoo",
     "rowcolors": "sommm",
@@ -63,13 +63,20 @@ UNPRINTED = _commands({
     "cmidrule cdashline": "opm",
     "toprule midrule bottomrule addlinespace caption section subsection subsubsection paragraph "
     "makebox framebox makecell thead shortstack footnotemark linebreak pagebreak nopagebreak "
-    "hyperref smash": "soo",
+    "hyperref smash hdashline": "soo",
     "rule resizebox setlength addtolength settowidth setcounter addtocounter fontsize fcolorbox "
     "colorlet pgfmathsetmacro PackageWarning PackageInfo crefrange": "somm",
     "definecolor specialrule addcontentsline @setfontsize": "ommm",
     "@startsection": "mmmmmm",
     "texorpdfstring": "km",
+    "AtBeginDocument": "k",
 })  # fmt: skip
+
+# Each prints a name or a number that is no result.
+REFERENCES = _set(
+    "ref eqref pageref autoref cref Cref nameref vref cite citep citet citealp citealt citeauthor "
+    "citeyear parencite textcite autocite footcite"
+)
 
 # What these print is computed, or comes from a file that is not LaTeX.
 COMPUTED = _set(
@@ -86,7 +93,8 @@ LENGTHS = _set(
 )
 TAKE_LENGTH = _set(
     "vskip hskip kern mkern mskip raise lower hrule vrule penalty looseness tolerance hbadness "
-    "clubpenalty widowpenalty hyphenpenalty interlinepenalty spacefactor char"
+    "clubpenalty widowpenalty hyphenpenalty interlinepenalty spacefactor char "
+    "vbox vtop"
 )
 
 # As above; `c` is a table's columns.

@@ -13,6 +13,7 @@ Line = list[Glyph]
 _NEW_LINE = 0.7  # No exponent is raised so far.
 _SHIFT = 0.12  # of a baseline
 _SPACE = 0.1
+_THIN_GLYPH = 0.21  # A browser draws a thin space as a plain one, a fifth wide.
 WIDE = 0.55  # more than a word's space, unless the line is stretched
 SMALLER = 0.86
 # In widths of a digit. A thin space is a third; a word's space shrinks to 0.38 in Times.
@@ -30,7 +31,18 @@ def into_lines(glyphs: Iterable[Glyph]) -> list[Line]:
         elif glyph.size > largest.size:
             largest = glyph
         lines[-1].append(glyph)
-    return [trimmed for line in lines if (trimmed := trim(line))]
+    return [trimmed for line in lines if (trimmed := trim(_left_to_right(line)))]
+
+
+def _left_to_right(line: Line) -> Line:
+    """After a raised mark, the library may put the line's number in the midst of its words."""
+    runs = [line[:1]]
+    for before, glyph in pairwise(line):
+        size = max(before.size, glyph.size)
+        if not before.left - WIDE * size <= glyph.left <= before.right + WIDE * size:
+            runs.append([])
+        runs[-1].append(glyph)
+    return [glyph for run in sorted(runs, key=lambda run: run[0].left) for glyph in run]
 
 
 def trim(line: Line) -> Line:
@@ -45,8 +57,9 @@ def size_of(line: Line) -> float:
 def text_of(line: Line) -> str:
     largest = max(line, key=lambda glyph: glyph.size)
     parts = [RAISED if _is_raised(line[0], largest) else "", line[0].text]
-    for before, glyph in pairwise(line):
-        parts += _between(before, glyph), glyph.text
+    for (before, glyph), after in zip(pairwise(line), [*line[2:], line[-1]], strict=False):
+        is_thin = glyph.text == " " and after.left - before.right < _THIN_GLYPH * glyph.size
+        parts += _between(before, glyph), THIN if is_thin else glyph.text
     return mark_superscripts("".join(parts))
 
 

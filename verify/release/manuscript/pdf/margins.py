@@ -49,6 +49,9 @@ def without_line_numbers(lines: list[Line]) -> list[Line]:
         else:
             is_numbering = counts_up and is_clear and not is_in_table
         found += column if is_numbering else []
+    # The next column may have a single number, and a line that sticks out into its strip.
+    following = {(round(e.glyphs[0].size), e.value + step) for e in found for step in _STEPS}
+    found += [e for e in labels if e.is_small and (round(e.glyphs[0].size), e.value) in following]
     return [line for line in _without(lines, found) if line]
 
 
