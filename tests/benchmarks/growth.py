@@ -16,7 +16,7 @@ from recipes.quantity import parse_quantity
 from replay.board import SQUARE_NAMES
 from tests.builders import belief, game, release
 from verify.inquire.recompute.evidence import trace
-from verify.verdict.run import examine
+from verify.verdict.examination import examine
 
 
 def rules(write, folder, lines):

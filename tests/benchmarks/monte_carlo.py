@@ -15,7 +15,7 @@ from recipes.calculator import Calculator
 from recipes.intervals.bootstrap import Bootstrap
 from recipes.quantity import parse_quantity
 from verify.release.claims.printed import parse_printed
-from verify.verdict.run import examine
+from verify.verdict.examination import examine
 
 SUBJECTS = [(recipe, of) for recipe in ("r1", "r2") for of in ("A", "B", "C", "D", "A vs C")]
 KINDS = {"correct": (True, 2.5), "events resampled": (False, 2.5), "90% interval": (True, 5.0)}

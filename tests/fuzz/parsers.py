@@ -35,7 +35,6 @@ def printed():
                 number = parse_printed(text, is_count)
                 assert isfinite(number.value) and 0 < number.last_place < float("inf")
                 assert number.matches(number.value) == (number.relation not in ("<", ">"))
-                number.hint(0.25)
 
     return check, ["+0.0242", "−10.3pp", "≥ 80%", "1,234.5", "0,024", "1.1E-14", "4.2×", "<=6,611"]
 

@@ -31,6 +31,7 @@ def cells(
 ) -> int:
     """List the claimed cells, without checking them."""
     from verify.release.claims.ledger import read_ledger
+    from verify.release.claims.selection import select_claims
     from verify.render.cells import claim_lines
     from verify.render.summary import SIMULATED
 
@@ -42,7 +43,7 @@ def cells(
     findings = [*release.unexpected, *ledger.findings]
     for finding in findings:
         complain(f"{finding.code} in {finding.file}. {finding.message}")
-    chosen = ledger.select([prefix.rstrip("/") + "/"]) if prefix else ledger.claims
+    chosen = select_claims(ledger, [prefix.rstrip("/") + "/"]) if prefix else ledger.claims
     remarks = [SIMULATED] if release.design.simulated else []
     if not latex:
         print_lines(remarks + claim_lines(chosen))

@@ -42,7 +42,7 @@ def figures(
     from verify.inquire.tables.study import Study
     from verify.release.claims.ledger import read_ledger
     from verify.render.figures.drawing import FIGURES, draw_figures
-    from verify.verdict.run import examine
+    from verify.verdict.examination import examine
 
     for name in FIGURES:
         release.guard_output(out / f"{name}.{form}", *claims)

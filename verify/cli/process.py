@@ -22,8 +22,8 @@ def stoppable() -> Iterator[None]:
     ending = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 
     def stop(number: int, _: object) -> None:
-        if os.getpid() != parent:  # A forked worker has nothing of its own to clear away.
-            os._exit(128 + number)
+        if os.getpid() != parent:  # A worker that ended first would pass for a crash.
+            return
         signal.signal(number, signal.SIG_IGN)  # `timeout` sends it twice.
         raise Stopped(number)
 

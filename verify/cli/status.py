@@ -8,7 +8,7 @@ from verify.cli.console import complain
 from verify.terms.phrases import some
 
 if TYPE_CHECKING:
-    from verify.verdict.run import Examination
+    from verify.verdict.examination import Examination
 
 
 def exit_status(examination: Examination, is_whole: bool) -> int:

@@ -51,7 +51,7 @@ def tables(
     from verify.inquire.tables.study import Study
     from verify.release.claims.ledger import read_ledger
     from verify.render.tables import write_tables
-    from verify.verdict.run import examine
+    from verify.verdict.examination import examine
 
     form = form or ("claims" if blank else "markdown")
     if blank and form != "claims":

@@ -10,9 +10,9 @@ from verify.release.opened import Release
 from verify.terms.findings import Finding
 from verify.terms.phrases import clip, count, some
 from verify.verdict.conclusions.stage import Judgement
+from verify.verdict.examination import Examination
 from verify.verdict.logs.policy import Test
 from verify.verdict.report import Explanation, Report
-from verify.verdict.run import Examination
 
 SIMULATED = "SIMULATED DATA: no language model played these games, and they are not the paper's."
 

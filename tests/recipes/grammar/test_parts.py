@@ -18,7 +18,7 @@ from recipes.quantity import parse_of, parse_quantity
 from replay.position import START
 from tests.builders import belief, game, release
 from verify.inquire.recompute.formulas import formula_of
-from verify.verdict.run import examine
+from verify.verdict.examination import examine
 
 
 @pytest.fixture

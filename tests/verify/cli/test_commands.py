@@ -21,7 +21,7 @@ def test_the_example_is_verified_and_marked_as_simulated(cli):
     ran = cli("check", "example")
     assert ran.code == 0
     assert "SIMULATED" in ran.out
-    assert "verified (simulated data): No finding; 733 of 733 cells match" in ran.out
+    assert "5 reservations (simulated data): No finding; 733 of 733 cells match" in ran.out
     assert ran.err == ""
 
 

@@ -20,7 +20,7 @@ from tests.builders import (
 )
 from tests.reference import SHARED, known_answers, needs_reference
 from verify.inquire.causes import annotation
-from verify.verdict.run import examine
+from verify.verdict.examination import examine
 
 
 def scored(name, **named):

@@ -10,7 +10,7 @@ from verify.inquire.tables.paper import TABLES, build_tables
 from verify.inquire.tables.study import Study
 from verify.release.claims.ledger import read_ledger
 from verify.render.tables import write_tables
-from verify.verdict.run import examine
+from verify.verdict.examination import examine
 
 HOSTILE = r"=1+1 <img src=x> \input{/etc/passwd} $x^$ [a](b) 50% é"
 

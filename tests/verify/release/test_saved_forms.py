@@ -149,10 +149,10 @@ def test_claims_as_a_spreadsheet_saves_them_are_the_same_as_clean_ones(tmp_path,
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (written().replace("–0.2714", "-0,2714"), "comma splits"),
+        (written().replace("–0.2714", "-0,2714"), "text with a comma in quotes"),
+        (written().replace("–0.2714,§5", "-0,2714"), "comma splits"),
         (written().replace("–0.2714", "nan"), '"nan" is not a number'),
         (written().replace("§5", '"§5'), "never closed"),
-        (written().replace("§5", "§5,§6,§7"), "text with a comma in quotes"),
         (written().replace("printed", "value"), "columns printed"),
         (b"PK\3\4....", "Save it as CSV"),
     ],

@@ -10,7 +10,7 @@ from verify.inquire.tables.study import Study
 from verify.release.claims.ledger import read_ledger
 from verify.render.figures import drawing as figures
 from verify.render.figures.marks import COMPUTED, PRINTED, short_names
-from verify.verdict.run import examine
+from verify.verdict.examination import examine
 
 
 def study_of(source):

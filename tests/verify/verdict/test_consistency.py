@@ -204,4 +204,6 @@ def test_a_change_to_the_papers_numbers_is_caught(number, change, tmp_path):
         writer.writerows(rows)
     report = verify.check("paper", claims=tmp_path / "changed.csv")
     assert set(codes(report.findings)) == {"claim-inconsistent"}
-    assert {cell for each in report.findings for cell in each.cells} == set(change["must_name"])
+    # A relation with one of the ledger's guesses in it is a note.
+    named = {cell for each in report.findings + report.notes for cell in each.cells}
+    assert named == set(change["must_name"])

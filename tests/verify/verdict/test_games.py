@@ -85,6 +85,7 @@ def test_wrong_stored_state_is_reported_and_never_scored(tmp_path, ply, keys, co
         game(QUIET + " >", result=("error", None)),
         game("", result=("error", None)),
         game(seed=None, config=None, unknown=[1]),
+        game(at={1: {"substituted": "e2e5"}}, calls=12),  # keys that version 1.0.0 ignored
     ],
 )
 def test_what_the_format_allows_is_verified(tmp_path, logged):

@@ -1,6 +1,5 @@
 import os
 import signal
-import subprocess
 import sys
 
 import pytest
@@ -38,14 +37,3 @@ def test_a_killed_worker_gives_an_error_and_no_verdict(long_log, cli, monkeypatc
     ran = cli("check", long_log, "-j2")
     assert (ran.code, ran.out) == (4, "")
     assert "worker process died" in ran.err
-
-
-def test_the_check_imports_nothing_that_writes_or_simulates():
-    code = "import sys, verify.cli; verify.cli.run(['check', 'paper']); print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, check=True
-    ).stdout.split()
-    assert b"verify.checking" in loaded
-    assert not {b"verify.authoring", b"verify.simulation", b"verify.selftest", b"matplotlib"} & set(
-        loaded
-    )

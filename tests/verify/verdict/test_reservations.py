@@ -58,9 +58,8 @@ def test_a_reading_that_the_paper_rules_out(tmp_path):
     assert both.message == (
         "The paper rules out averaging=games, under which the kit computed 2 cells: a, b."
     )
-    assert check(
-        tmp_path / "open", claims="b,r1,A,,plies,20", readings={"first_ply": "0"}
-    ).headline == ("verified")
+    left_open = check(tmp_path / "open", claims="b,r1,A,,plies,20", readings={"first_ply": "0"})
+    assert left_open.reservations == []
 
 
 @pytest.mark.parametrize(

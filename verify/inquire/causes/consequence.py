@@ -8,6 +8,7 @@ from recipes.calculator import Calculator
 from recipes.grammar.fields import TIE
 from recipes.grammar.intervals import Decided, Lower, Upper
 from recipes.quantity import fields_of
+from verify.release.claims.printed import Printed
 from verify.terms.phrases import some
 from verify.verdict.cells.cell import Cell
 from verify.verdict.cells.findings import describe_difference
@@ -109,7 +110,7 @@ def _causes(cell: Cell) -> Iterator[str | None]:
         chance = ", though that could be chance" if cell.could_be_chance else ""
         yield f"It would match with {' or '.join(cell.explained_by)}{chance}."
     elif cell.claim.number and isinstance(cell.computed, int | float):
-        yield cell.claim.number.hint(cell.computed)
+        yield _slip_of_the_pen(cell.claim.number, cell.computed)
     if cell.is_within_band:
         likely = "could also be the cause" if cell.explained_by else "is the likely cause"
         yield (
@@ -118,3 +119,16 @@ def _causes(cell: Cell) -> Iterator[str | None]:
         )
     elif cell.band:
         yield f"Other seeds give {cell.describe_band()}."
+
+
+def _slip_of_the_pen(printed: Printed, value: float) -> str | None:
+    if printed.relation:
+        return None
+    if printed.matches(-value):
+        return "It would match with the other sign."
+    if not printed.is_hundredths and printed.value and printed.matches(value * 100):
+        return "It would match as a percentage; the % may be missing."
+    cut_off = abs(value) - abs(printed.value)
+    if value * printed.value >= 0 and 0 < cut_off < printed.last_place - TIE:
+        return "The digits look cut off, not rounded."
+    return None

@@ -10,12 +10,14 @@ from recipes.quantity import Quantity, fields_of, find_recipe, parse_of, parse_q
 from verify.inquire.causes.annotation import with_causes
 from verify.release.claims.claim import Claim, require_conditions
 from verify.release.claims.ledger import Ledger, release_defaults
+from verify.release.claims.selection import select_claims
 from verify.release.opened import Release
 from verify.release.validation import Hints
 from verify.terms.errors import VerifyError
 from verify.verdict.cells.stage import gap_of
+from verify.verdict.examination import Examination, check_part
 from verify.verdict.report import Report
-from verify.verdict.run import Examination, Request, check_part
+from verify.verdict.run import Request
 
 
 class Recomputed(NamedTuple):
@@ -30,7 +32,7 @@ def recompute_cells(
     overrides: Mapping[str, str],
     request: Request,
 ) -> Recomputed:
-    chosen = _overridden(ledger.select(names), overrides)
+    chosen = _overridden(select_claims(ledger, names), overrides)
     needed = {name for each in chosen if each.quantity for name in each.quantity.of.conditions}
     cells = {claim.row.cell for claim in chosen}
     replaced = tuple(each for each in ledger.reservations if each.cell in cells)

@@ -12,7 +12,7 @@ from verify.inquire.recompute.chosen import unclaimed_quantity
 from verify.inquire.recompute.evidence import part_of
 from verify.release.opened import Release
 from verify.terms.errors import VerifyError
-from verify.verdict.run import Examination, examine
+from verify.verdict.examination import Examination, examine
 
 
 def list_decisions(release: Release, of: str | None, allow_findings: bool) -> list[dict[str, Any]]:

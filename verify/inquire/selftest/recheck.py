@@ -17,11 +17,11 @@ from verify.verdict.cells.cell import Cell
 from verify.verdict.cells.findings import claim_gaps
 from verify.verdict.cells.stage import Cells, judge_claims
 from verify.verdict.conclusions.stage import judge_conclusions
+from verify.verdict.examination import examine
 from verify.verdict.logs.stage import Logs
 from verify.verdict.opponent.stage import audit_opponent, declaring_tier1
 from verify.verdict.report import Report
 from verify.verdict.reservations.stage import find_reservations
-from verify.verdict.run import examine
 
 
 @dataclass(frozen=True, kw_only=True)

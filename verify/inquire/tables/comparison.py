@@ -20,10 +20,10 @@ from verify.release.opened import Release
 from verify.sources.tokens import without_tokens
 from verify.terms.errors import VerifyError
 from verify.terms.version import VERSION
+from verify.verdict.examination import examine
 from verify.verdict.logs.batch import header_of
 from verify.verdict.logs.repeats import LONG_PLIES
 from verify.verdict.logs.replaying import Replay
-from verify.verdict.run import examine
 
 ESTIMATE = ("delta", "lo", "hi", "label")
 MEASURES = {

@@ -11,7 +11,7 @@ from recipes.quantity import Quantity, parse_quantity
 from verify.release.claims.claim import Claim
 from verify.release.claims.ledger import release_defaults
 from verify.verdict.cells.stage import gap_of
-from verify.verdict.run import Examination
+from verify.verdict.examination import Examination
 
 HISTORICAL = ("hist20", "hist60")
 CONTROL_ARMS = (*HISTORICAL, "H-current", "R-current")

@@ -18,8 +18,8 @@ from verify.release.claims.table import CLAIMS
 from verify.release.opened import Release
 from verify.terms.limits import LIMITS
 from verify.terms.version import VERSION
+from verify.verdict.examination import examine
 from verify.verdict.logs.rules_document import rules_digest
-from verify.verdict.run import examine
 
 REPLICATES = 10_000
 CAVEAT = "The opponent and any prompt are the kit's reconstructions, not the paper's own."

@@ -1,11 +1,11 @@
 """The claims to be checked: the release's own, or those given in their place."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from recipes.grammar.options import SCORING_READINGS, nearest
+from recipes.grammar.options import SCORING_READINGS
 from verify.files.diagnosis import sha256_of
 from verify.files.text import Unreadable
 from verify.release.claims.claim import Claim, parse_claim
@@ -41,21 +41,6 @@ class Ledger(Stage):
     def sources(self) -> dict[str, str]:
         """Of given claims, each file's SHA-256."""
         return {each.source: each.sha256 for each in self.read_from if self.is_given}
-
-    def select(self, names: Iterable[str]) -> tuple[Claim, ...]:
-        """A cell's name takes that cell. Any other, or one ending in `/`, takes all under it."""
-        cells = {claim.row.cell for claim in self.claims}
-        chosen: set[str] = set()
-        for name in names:
-            prefix = name.rstrip("/") + "/"
-            found = {name} & cells or {cell for cell in cells if f"{cell}/".startswith(prefix)}
-            if not found:
-                known = [claim.row.cell for claim in self.claims]
-                known += [cell.partition("/")[0] for cell in known]
-                unread = "".join(f" {each.file}: {each.message}" for each in self.findings)
-                raise VerifyError(f"There is no cell {name!r}. {nearest(name, known)}{unread}")
-            chosen |= found
-        return tuple(claim for claim in self.claims if claim.row.cell in chosen)
 
 
 def release_defaults(release: Release, for_given_claims: bool = False) -> dict[str, str]:

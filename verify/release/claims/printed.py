@@ -48,18 +48,6 @@ class Printed(NamedTuple):
     def matches(self, value: float) -> bool:
         return self.meets(value, value)
 
-    def hint(self, value: float) -> str | None:
-        """The slip of transcription that would turn `value` into this, if there is one."""
-        if self.relation:
-            return None
-        if self.matches(-value):
-            return "It would match with the other sign."
-        if not self.is_hundredths and self.value and self.matches(value * 100):
-            return "It would match as a percentage; the % may be missing."
-        if value * self.value >= 0 and 0 < abs(value) - abs(self.value) < self.last_place - TIE:
-            return "The digits look cut off, not rounded."
-        return None
-
 
 def parse_printed(text: str, is_count: bool) -> Printed:
     match = _PRINTED.fullmatch(plain_word(text))

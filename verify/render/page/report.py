@@ -21,8 +21,8 @@ from verify.render.page.viewer import MOST_GAMES, failing_games
 from verify.render.public import Public
 from verify.terms.phrases import describe_setting
 from verify.verdict.cells.cell import Cell
+from verify.verdict.examination import Examination
 from verify.verdict.report import Report
-from verify.verdict.run import Examination
 
 MOST_SOURCES = 2_000
 MOST_REASONS = 10
