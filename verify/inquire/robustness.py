@@ -33,6 +33,7 @@ class Overturning(NamedTuple):
     title: str
     label: str | None  # in words; None if the endpoint is undefined
     rows: list[Trial]
+    is_contrast: bool = False
 
     @property
     def ways(self) -> list[str]:
@@ -78,9 +79,9 @@ def what_would_overturn(endpoint: Quantity, calculator: Calculator) -> Overturni
     label = endpoint.with_field("label")
     if calculator.value(label) is None:
         return Overturning(title, None, [])
-    trials = (_dropping, _other_scores, _other_readings, _excluded, _strata)
+    trials = (_dropping, _other_scores, _other_readings, _excluded, strata)
     rows = [row for trial in trials for row in trial(endpoint, calculator)]
-    return Overturning(title, _shown(label, calculator), rows)
+    return Overturning(title, _shown(label, calculator), rows, endpoint.of.form == "vs")
 
 
 def calibration_bins(quantity: Quantity, calculator: Calculator) -> list[Bin]:
@@ -166,9 +167,8 @@ def _excluded(endpoint: Quantity, calculator: Calculator) -> Iterator[Trial]:
         yield Trial(what, f"{result}, which is out of reach" if is_far else result, None)
 
 
-def _strata(endpoint: Quantity, calculator: Calculator) -> Iterator[Trial]:
-    """They select on the outcome, so each gets its delta and no label."""
-    if endpoint.options["truth"] == "any":
-        for truth, what in (("king", "is the king"), ("shifted", "is another piece")):
-            delta = endpoint.with_options(truth=truth)
-            yield Trial(f"only while the Regent {what}", _shown(delta, calculator), None)
+def strata(endpoint: Quantity, calculator: Calculator) -> Iterator[Trial]:
+    """They select on the outcome, so each gets its delta and no label, and never stands alone."""
+    for truth, what in (("king", "is the king"), ("shifted", "is another piece")):
+        delta = endpoint.with_options(truth=truth)
+        yield Trial(f"only while the Regent {what}", _shown(delta, calculator), None)

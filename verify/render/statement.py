@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import UTC, date, datetime
 
 from verify.render import conversion, summary
@@ -43,18 +43,20 @@ def today() -> date:
 
 
 def write_statement(report: Report, public: Public, day: date) -> str:
-    """What does not fit is counted: first the conclusions, then the caveats, then the gaps."""
+    """What does not fit is counted: the conclusions, failing ones last, then caveats and gaps."""
     opening = _opening(report, public, day)
     closing = f"To repeat it:\n\n```sh\n{shown(public.command)}\n```"
-    gaps, caveats = map(public, report.gaps), map(public, report.caveats)
-    in_full = [_conclusions(report, in_full=True), _sentences(caveats), _sentences(gaps)]
-    counted = [
-        _conclusions(report, in_full=False),
-        _referral(len(report.caveats), "caveat"),
-        _referral(len(report.gaps), "gap in the check", "gaps in the check"),
-    ]
-    for shortened in range(len(in_full) + 1):
-        conclusions, caveat, gap = counted[:shortened] + in_full[shortened:]
+    gaps, caveats = (_sentences(map(public, texts)) for texts in (report.gaps, report.caveats))
+    gap_count = _referral(len(report.gaps), "gap in the check", "gaps in the check")
+    caveat_count = _referral(len(report.caveats), "caveat")
+    counted = _conclusions(report, quoting=())
+    for conclusions, caveat, gap in (
+        (_conclusions(report, quoting=_VERBS), caveats, gaps),
+        (_conclusions(report, quoting={"fails"}), caveats, gaps),
+        (counted, caveats, gaps),
+        (counted, caveat_count, gaps),
+        (counted, caveat_count, gap_count),
+    ):
         limits = " ".join(filter(None, [gap, _never_checked(report), caveat]))
         text = "\n\n".join(filter(None, [opening, _outcome(report), conclusions, limits, closing]))
         if len(text.split()) < WORD_LIMIT:
@@ -99,22 +101,23 @@ def _by_kind(findings: Sequence[Finding]) -> str:
     return ", ".join(f"{times:,} {code}" for code, times in kinds.items())
 
 
-def _conclusions(report: Report, in_full: bool) -> str:
+def _conclusions(report: Report, quoting: Container[str]) -> str:
+    """The main ones with a judgement in `quoting` are quoted, and the rest counted."""
     paragraphs = []
     for rank in ("main", "supporting"):
         alike: dict[tuple[str, str], list[Judged]] = {}
         for judged in report.conclusions:
             if judged.conclusion.rank == rank:
                 alike.setdefault((judged.printed, judged.recomputed), []).append(judged)
-        if rank == "main" and in_full:
-            paragraphs += [
-                f"Of the main conclusions, {_tally(group)}:\n\n" + "\n".join(map(_quoted, group))
-                for group in alike.values()
-            ]
-        elif alike:
-            paragraphs.append(
-                f"Of the {rank} conclusions, {'; '.join(map(_tally, alike.values()))}."
-            )
+        tallies = []
+        for judgements, group in alike.items():
+            if rank == "main" and any(each in quoting for each in judgements):
+                quotes = "\n".join(map(_quoted, group))
+                paragraphs.append(f"Of the main conclusions, {_tally(group)}:\n\n{quotes}")
+            else:
+                tallies.append(_tally(group))
+        if tallies:
+            paragraphs.append(f"Of the {rank} conclusions, {'; '.join(tallies)}.")
     return "\n\n".join(paragraphs)
 
 

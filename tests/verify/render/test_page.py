@@ -81,6 +81,7 @@ def test_a_conclusion_says_what_would_overturn_it_and_opens_to_its_cells(visit, 
     )
     expect(shown.get_by_text("measuring against the clock", exact=True)).to_be_visible()
     expect(shown.get_by_text(OURS)).to_be_visible()
+    assert "not tried on a contrast" in page.inner_text("#conclusion-sensitivity summary")
     # A change of label does not overturn a test that only orders values.
     assert "overturn" not in page.text_content("[id='conclusion-depth/deficit-grows'] summary")
     shown.get_by_role("link", name="transport/terra/r1/hi").click()
@@ -126,6 +127,14 @@ def test_a_cell_of_robustness_is_marked_as_ours_wherever_it_stands(visit, tmp_pa
     page = visit(page_of(tmp_path / "r.html", "check", folder))
     places = page.eval_on_selector_all(".ours", "all => all.map(each => each.closest('[id]').id)")
     assert places == ["conclusion-a", "conclusion-a", "finding-claim-mismatch-clock", "cell-clock"]
+
+
+def test_a_stratum_is_shown_with_the_other(tmp_path):
+    at = {7: {"belief": belief(e8=1)}, 9: {"belief": belief(e8=1)}}  # Black shifts on ply 8.
+    claims = "king,r1,A,truth=king min_ply=1,delta,-0.8789\n"
+    page = page_of(tmp_path / "r.html", "check", release(tmp_path / "r", [game(at=at)], claims))
+    both = "is the king, -0.8789; only while the Regent is another piece, +0.9961."
+    assert both in page.read_text("utf-8")
 
 
 def test_a_mismatch_of_an_inequality_is_told_by_its_bound(visit, tmp_path):

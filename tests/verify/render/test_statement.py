@@ -106,6 +106,13 @@ def test_what_does_not_fit_is_counted(state, tmp_path):
     assert "The report gives 1 caveat." in text
 
 
+def test_a_failing_conclusion_is_the_last_to_be_only_counted(state, tmp_path):
+    rows = [(f"c{n}", "main", "", "Many words. " * 30, "A/games > 0") for n in range(9)]
+    text = state(concluding(tmp_path / "r", *rows, ("bad", "main", "", "Many.", "A/games > 5")))
+    assert "1 fails as printed and as recomputed:\n\n- “Many.” `A/games > 5`" in text
+    assert "9 hold as printed and as recomputed." in text
+
+
 def test_the_papers_statement_says_that_no_log_was_compared(state):
     text = state("paper")
     assert "**incomplete" in first_sentence(text)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from verify.inquire.causes.consequence import describe_mismatch
-from verify.inquire.robustness import OURS
+from verify.inquire.robustness import OURS, endpoint_of, strata
 from verify.inquire.tables.study import Study
 from verify.release.design import COORDINATES
 from verify.render import conversion, summary
@@ -61,7 +61,7 @@ def report_page(report: Report, public: Public) -> str:
             for each in draw_figures(study, "svg", stand_alone=False)
         ],
         cells=[(anchors.new("cell", cell.cell), cell) for cell in report.cells],
-        facts=lambda cell: _facts(cell, bool(report.conclusions)),
+        facts=lambda cell: _facts(cell, report),
         recompute=lambda cell: public.release.command("recompute", cell.cell, *claims),
         coordinates={name: _coordinates(study.config(name)) for name in study.designs},
         most_sources=MOST_SOURCES,
@@ -78,10 +78,15 @@ def _reason(cell: Cell) -> str:
     return (cell.reason or "").split(". ")[0].removesuffix(".") + "."
 
 
-def _facts(cell: Cell, has_conclusions: bool) -> Iterator[tuple[str, str]]:
+def _facts(cell: Cell, report: Report) -> Iterator[tuple[str, str]]:
     if cell.verdict == "mismatch":
-        yield "explanation", describe_mismatch(cell, has_conclusions)
+        yield "explanation", describe_mismatch(cell, bool(report.conclusions))
     yield from (fact for fact in cell_facts(cell) if fact[0] not in ("computed", "printed"))
+    endpoint = endpoint_of(cell.quantity) if cell.is_sound else None
+    if endpoint and endpoint.options["truth"] != "any":
+        both = strata(endpoint, report.stages.cells.calculator)
+        deltas = "; ".join(f"{each.what}, {each.result}" for each in both)
+        yield "strata", f"Each is chosen by the outcome, so read the two together: {deltas}."
     if cell.claim.row.where:
         yield "in the paper", cell.claim.row.where
 
