@@ -109,7 +109,7 @@ def _caveats(comparison: Comparison) -> Iterator[str]:
     if any(side.is_printed for side in sides):
         yield (
             "The kit's opponent and prompt are reconstructions: the paper gives no weights or "
-            "wording. Games from `simulate` differ from its own in ways that no coordinate shows."
+            "wording. The kit's games differ from its own in ways that no coordinate shows."
         )
     for side, design in zip(sides, designs, strict=True):
         if design.simulated:
