@@ -13,7 +13,7 @@ Line = list[Glyph]
 _NEW_LINE = 0.7  # No exponent is raised so far.
 _SHIFT = 0.12  # of a baseline
 _SPACE = 0.1
-_THIN_GLYPH = 0.21  # A browser draws a thin space as a plain one, a fifth wide.
+_WIDEST_THIN = 0.21  # A browser makes a thin space a fifth wide, as a shrunk word's space is.
 WIDE = 0.55  # more than a word's space, unless the line is stretched
 SMALLER = 0.86
 # In widths of a digit. A thin space is a third; a word's space shrinks to 0.38 in Times.
@@ -56,10 +56,11 @@ def size_of(line: Line) -> float:
 
 def text_of(line: Line) -> str:
     largest = max(line, key=lambda glyph: glyph.size)
+    word_space = _word_space(line)
     parts = [RAISED if _is_raised(line[0], largest) else "", line[0].text]
     for (before, glyph), after in zip(pairwise(line), [*line[2:], line[-1]], strict=False):
-        is_thin = glyph.text == " " and after.left - before.right < _THIN_GLYPH * glyph.size
-        parts += _between(before, glyph), THIN if is_thin else glyph.text
+        is_thin = glyph.text == " " and after.left - before.right < _WIDEST_THIN * glyph.size
+        parts += _between(before, glyph, word_space), THIN if is_thin else glyph.text
     return mark_superscripts("".join(parts))
 
 
@@ -68,7 +69,16 @@ def _is_raised(glyph: Glyph, beside: Glyph) -> bool:
     return is_smaller and glyph.baseline - beside.baseline > _SHIFT * beside.size
 
 
-def _between(before: Glyph, glyph: Glyph) -> str:
+def _word_space(line: Line) -> float:
+    gaps = (
+        gap
+        for before, glyph in pairwise(line)
+        if glyph.text.isalpha() and (gap := glyph.left - before.right) > _SPACE * glyph.size
+    )
+    return min(gaps, default=0)
+
+
+def _between(before: Glyph, glyph: Glyph, word_space: float) -> str:
     size = max(before.size, glyph.size)
     gap = glyph.left - before.right
     is_shifted = abs(glyph.baseline - before.baseline) > _SHIFT * size
@@ -80,9 +90,8 @@ def _between(before: Glyph, glyph: Glyph) -> str:
         return ""
     if before.text.isdigit() and glyph.text.isdigit():
         width = min(before.right - before.left, glyph.right - glyph.left)
-        if min(before.size, glyph.size) < SMALLER * size or gap > max(
-            _THIN_SPACE * width, _SPACE * size
-        ):
+        thin = max(_THIN_SPACE * width, _SPACE * size, min(_WIDEST_THIN * size, 0.85 * word_space))
+        if min(before.size, glyph.size) < SMALLER * size or gap > thin:
             return " "
         return THIN if gap > _SPACE * size else ""
     return " " if gap > _SPACE * size else ""
