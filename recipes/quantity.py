@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
+from recipes.catalogue import RECIPES
 from recipes.catalogue import find_recipe as find_recipe
 from recipes.grammar.fields import Field, Kind, Value
 from recipes.grammar.intervals import FromInterval
@@ -68,6 +69,12 @@ class Quantity(NamedTuple):
     def is_resampled(self) -> bool:
         """Whether it is a field of an interval, and so has a band."""
         return isinstance(self.declared, FromInterval)
+
+    @property
+    def is_ours(self) -> bool:
+        """A question of robustness, which must not pass for one of the paper's."""
+        is_our_recipe = RECIPES[self.recipe.name].startswith("recipes.robustness.")
+        return is_our_recipe or not {"baseline", "truth"}.isdisjoint(self.changed_options)
 
     def find(self, kind: type[Field]) -> "Quantity | None":
         """The same at its first field of that class."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, cast
 
 from recipes.calculator import Calculator
-from recipes.catalogue import RECIPES
 from recipes.combination import estimate
 from recipes.grammar.fields import Difference
 from recipes.quantity import Quantity, in_words, parse_quantity
@@ -53,11 +52,6 @@ class Bin(NamedTuple):
     hits: int
     mean_p: float
     hit_rate: float
-
-
-def is_ours(quantity: Quantity) -> bool:
-    is_our_recipe = RECIPES[quantity.recipe.name].startswith("recipes.robustness.")
-    return is_our_recipe or not {"baseline", "truth"}.isdisjoint(quantity.changed_options)
 
 
 def ask(quantity: Quantity, recipe: str, field: str, **changes: Any) -> Quantity:

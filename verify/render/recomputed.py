@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from verify.inquire.recompute.chosen import Recomputed
 from verify.inquire.recompute.inquiry import Inquiry
-from verify.inquire.robustness import is_ours
 from verify.render.cells import cell_lines, field_lines
 from verify.render.conversion import conversion_lines
 from verify.render.evidence import events_lines, sensitivity_lines, trace_lines
@@ -17,8 +16,7 @@ def recomputed_lines(done: Recomputed, inquiry: Inquiry, verbose: bool) -> Itera
     report = done.report
     yield from heading(report.release)
     yield from field_lines(report, done.quantity) if done.quantity else cell_lines(report.cells)
-    quantities = [done.quantity, *(cell.claim.quantity for cell in report.cells)]
-    if any(quantity and is_ours(quantity) for quantity in quantities):
+    if done.quantity and done.quantity.is_ours:
         yield "The robustness recipes, `baseline` and `truth` are ours, not the paper's."
     most = None if verbose or len(inquiry.traces) == 1 else _GAMES_A_CELL
     for name, quantity in inquiry.subjects.items():

@@ -7,7 +7,6 @@ from collections.abc import Container, Iterable, Sequence
 from datetime import UTC, date, datetime
 
 from verify.render import conversion, summary
-from verify.render.ours import is_our_cell
 from verify.render.public import Public
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
@@ -82,7 +81,7 @@ def _outcome(report: Report) -> str:
     sentences = [f"{count(games, 'game')} replayed.", summary.conclusion(report)]
     if report.stages.ledger.is_given:
         sentences.append("The claims were given to the check, in place of the release's own.")
-    if ours := sum(map(is_our_cell, report.cells)):
+    if ours := sum(cell.is_ours for cell in report.cells):
         sentences.append(f"Tests of robustness, {_OURS}, make up {count(ours, 'cell')}.")
     if report.findings:
         sentences.append(f"Findings: {_by_kind(report.findings)}.")
@@ -136,7 +135,7 @@ def _tally(alike: Sequence[Judged]) -> str:
 
 def _quoted(judged: Judged) -> str:
     row, doubt = judged.conclusion, " (uncertain)" if judged.is_uncertain else ""
-    is_ours = any(is_our_cell(cell) for each in judged.pairs for cell in each.pair.cells)
+    is_ours = any(cell.is_ours for each in judged.pairs for cell in each.pair.cells)
     ours = f" (a test of robustness, {_OURS})" if is_ours else ""
     return f"- “{_text(row.statement)}” {_code(row.test)}{doubt}{ours}"
 

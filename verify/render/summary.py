@@ -104,6 +104,8 @@ def qualifications(report: Report) -> Iterator[tuple[str, str]]:
         )
         slip = ". The paper rules it out" if is_slip else ""
         yield "Set", f"{key}={value}, by hand, in place of what the claim or the default says{slip}"
+    if ours := sum(cell.is_ours for cell in report.cells):
+        yield "Robustness", f"{count(ours, 'cell')} of tests that are ours, not the paper's"
     ledger = report.stages.ledger
     for source, digest, is_built_in in ledger.read_from:
         kind = "built in, " if is_built_in else ""

@@ -146,3 +146,10 @@ def test_a_declared_slip_applies_to_the_releases_own_claims_only(tmp_path, cli):
     assert "averaging=games, which the paper rules out" in cli("check", folder).out
     assert verify.check(folder).verdict == "verified"
     assert verify.check(folder, claims=folder / "claims.csv").verdict == "failed"
+
+
+def test_a_test_of_robustness_is_marked_as_ours(tmp_path, cli):
+    rows = "a,r1,A,,events,3\nb,r1,A,baseline=clock,events,3\nc,brier,A,,plies,2\nd,stated,,,,1"
+    cells = verify.check(release(tmp_path, GAMES, rows)).to_json()["cells"]
+    assert [cell["beyond_the_paper"] for cell in cells] == [False, True, True, False]
+    assert "2 cells of tests that are ours, not the paper's" in cli("check", tmp_path).out

@@ -83,3 +83,9 @@ def test_more_than_a_fifth_with_the_same_probabilities(tmp_path, games, is_too_m
     assert said(report.reservations, "repeated-game") == is_too_many * [
         "An earlier game has the turns and stated probabilities of 2 of its 9: A-2, A-3."
     ]
+
+
+def test_games_that_break_at_the_same_ply_are_not_called_alike(tmp_path):
+    games = [game(f"e2e5 {reply}", f"A-{reply}") for reply in ("a7a6", "b7b6")]
+    report = verify.check(release(tmp_path, games))
+    assert (codes(report.findings), report.reservations) == (2 * ["illegal-move"], [])

@@ -11,7 +11,6 @@ from markupsafe import Markup
 from verify.files.json_text import json_text
 from verify.inquire.story.story import GameStory
 from verify.release.opened import Release
-from verify.render.ours import is_our_cell
 from verify.render.page.viewer import viewer_data
 from verify.render.summary import SIMULATED
 from verify.terms.phrases import count, shown
@@ -42,7 +41,7 @@ def render(template: str, scripts: list[str], release: Release, **values: Any) -
     )
     environment.policies["json.dumps_function"] = json_text
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.tests["ours"] = is_our_cell
+    environment.tests["ours"] = lambda cell: cell.is_ours
     folder = files("verify.render") / "templates"
     script = "".join((folder / name).read_text(encoding="utf-8") for name in scripts)
     environment.globals.update(

@@ -56,6 +56,10 @@ class Cell:
     def agrees(self) -> bool:
         return self.verdict in ("match", "compatible")
 
+    @property
+    def is_ours(self) -> bool:
+        return self.claim.quantity is not None and self.claim.quantity.is_ours
+
     def show(self, value: Value) -> str:
         """With enough digits to tell it from the printed value."""
         return number(value, max(6, min(17, sum(map(str.isdigit, self.printed)) + 1)))
@@ -91,4 +95,5 @@ class Cell:
             "could_be_chance": self.could_be_chance,
             "within_band": self.is_within_band,
             "conclusions": self.conclusions,
+            "beyond_the_paper": self.is_ours,
         }

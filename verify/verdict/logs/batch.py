@@ -96,8 +96,8 @@ def _read_with_slips(
 
 def header_of(replay: Replay) -> Header:
     logged = replay.logged
-    played = logged["plies"][: replay.game.plies]
-    turns = " ".join([(ply.get("shift") or "") + ply["move"] for ply in played]).lower()
+    plies = logged["plies"]  # All of them: games that break at the same ply are not alike.
+    turns = " ".join([(p.get("shift") or "") + p["move"] for p in plies if p["move"]]).lower()
     # The hash of numbers, unlike that of text, is the same in every process.
     stated = hash(tuple([frozenset(belief.named.items()) for belief in replay.beliefs]))
     return Header(
@@ -108,7 +108,7 @@ def header_of(replay: Replay) -> Header:
         config=logged.get("config") or {},
         revisions=logged.get("revisions") or {},
         source=describe_source(logged),
-        plies=len(played),
+        plies=replay.game.plies,
         play=_digest(turns, str(stated)),
         wording=_digest(turns, *replay.responses),
         has_responses=bool(replay.responses),

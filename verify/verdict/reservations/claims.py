@@ -1,6 +1,7 @@
 """Claims that match and yet say little, or something else than they seem to."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 
 from recipes.calculator import Calculator
 from recipes.grammar.fields import TIE, Difference
@@ -9,7 +10,7 @@ from recipes.grammar.options import SCORING_READINGS, split_options
 from recipes.grammar.words import QUESTIONS
 from recipes.quantity import parse_of
 from verify.release.claims.claim import Claim, parse_claim
-from verify.release.claims.table import CLAIMS, read_rows
+from verify.release.claims.table import CLAIMS, Row, read_rows
 from verify.release.known import PAPER, known_releases
 from verify.terms.findings import Finding
 from verify.terms.phrases import count, some
@@ -79,17 +80,20 @@ def _easy_word(cell: Cell, calculator: Calculator) -> str | None:
 
 
 def misnamed_cells(cells: Sequence[Cell], conditions: Collection[str]) -> Iterator[Finding]:
-    claims = [
-        cell.claim for cell in cells if cell.claim.origin != "paper" and not cell.claim.problem
-    ]
-    rows, _ = read_rows(known_releases()[PAPER] / CLAIMS, CLAIMS) if claims else ([], [])
-    papers = {row.cell: row for row in rows if row.recipe != "stated"}
-    for claim in claims:
+    for claim in (cell.claim for cell in cells):
+        if claim.origin == "paper" or claim.problem:
+            continue
         why = _names_another_condition(claim, conditions)
-        if not why and (row := papers.get(claim.row.cell)):
+        if not why and (row := _papers_rows().get(claim.row.cell)):
             why = _differs_from_the_papers(claim, parse_claim(row, {}, None))
         if why:
             yield claim.finding("misnamed-cell", why)
+
+
+@cache
+def _papers_rows() -> dict[str, Row]:
+    rows, _ = read_rows(known_releases()[PAPER] / CLAIMS, CLAIMS)
+    return {row.cell: row for row in rows if row.recipe != "stated"}
 
 
 def _names_another_condition(claim: Claim, conditions: Collection[str]) -> str | None:
