@@ -50,7 +50,8 @@ def require_vacant(folder: Path) -> None:
 
 
 def require_distinct(output: Path, inputs: Iterable[str]) -> None:
+    in_folder = ("claims.csv", "conclusions.csv", "release.json")
     for each in map(Path, inputs):
-        read = each / "claims.csv" if each.is_dir() else each
-        if output.exists() and read.exists() and output.samefile(read):
+        read = [each / name for name in in_folder] if each.is_dir() else [each]
+        if output.exists() and any(path.exists() and output.samefile(path) for path in read):
             raise VerifyError(f"{output} is read by this command. Write to another file.")

@@ -93,3 +93,10 @@ def test_the_example_is_not_taken_for_the_papers_logs():
         ("design-mismatch", name) for name in with_logs
     ]
     assert not any(cell.agrees or cell.verdict == "mismatch" for cell in report.cells)
+
+
+@pytest.mark.parametrize("name", ["claims.csv", "conclusions.csv", "release.json"])
+def test_no_output_takes_the_place_of_what_the_claims_bring(tmp_path, study, cli, name):
+    (study / "conclusions.csv").write_text("conclusion,where,statement,test")
+    ran = cli("check", rerun(tmp_path), "--claims", study, "--html", study / name)
+    assert (ran.code, "is read by this command" in ran.err) == (2, True)

@@ -35,7 +35,6 @@ class Ledger(Stage):
     designs: tuple[Design, ...] = ()  # of the studies that given claims are about
     names: Mapping[str, str] = field(default_factory=dict)  # --map: theirs → the release's
     drawn: Drawn = field(default_factory=Drawn)
-    added_conclusions: tuple[str, ...] = ()  # --conclusions
 
     @property
     def sources(self) -> dict[str, str]:
@@ -65,8 +64,7 @@ def read_ledger(
         ledger = _own_ledger(release, sources[0])
     if names:
         ledger = _renamed(ledger, names, release)
-    drawn = read_conclusions(sources, conclusions)
-    return replace(ledger, drawn=drawn, added_conclusions=tuple(conclusions))
+    return replace(ledger, drawn=read_conclusions(sources, conclusions))
 
 
 def _own_ledger(release: Release, source: Source) -> Ledger:
