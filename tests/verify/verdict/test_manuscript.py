@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -6,8 +7,10 @@ import pytest
 
 import verify
 from tests.builders import release, saved
+from tests.manual import blocks
 from tests.manuscripts import latex, searched
 from tests.reference import ROOT
+from tests.test_manual import run
 
 CLAIMS = "A/games,games,A,,games,1\nbudget,stated,,,,0.75\n"
 
@@ -84,6 +87,20 @@ def test_a_releases_text_stays_text_in_the_macros(tmp_path, cli):
     )
     assert ran.out.count("\n\\defineresult") == 1
     assert ran.err.count("is left out") == 2
+
+
+def test_the_manuals_workflow_passes_a_right_paper_and_no_other(tmp_path):
+    workflow = dict(blocks(ROOT / "docs/author.md"))["yaml"]
+    macros, check = re.findall("run: (verify-release .*)", workflow)
+    release(tmp_path / "study", claims="A/games,games,A,,games,1\n")
+    (tmp_path / "paper").mkdir()
+    main = saved(tmp_path / "paper/main.tex", latex(r"\result{A/games}", r"\input{results}"))
+    run("verify-release cells study --latex --out paper/results.tex", tmp_path)
+    run(f"{macros} && {check}", tmp_path)
+    results = main.with_name("results.tex")
+    saved(results, results.read_text().replace("games}{1}", "games}{2}"))
+    run(f"{macros} # exits 1", tmp_path)
+    run(f"{check} # exits 3", tmp_path)
 
 
 def test_a_check_without_a_manuscript_loads_nothing_of_it(tmp_path):
