@@ -162,6 +162,12 @@ def test_a_style_of_the_authors_gives_its_macros_and_not_its_internals(tmp_path)
     )
 
 
+@pytest.mark.parametrize("trick", [r"\iffalse\ifodd\fi", r"\def\a#1;{}\a", r"\label{"])
+def test_a_styles_trick_does_not_swallow_the_document(tmp_path, trick):
+    saved(tmp_path / "ours.sty", rf"\def\gain{{0.1}}{trick} x")
+    assert faults(files(tmp_path, main=latex(r"\gain;", r"\usepackage{ours}")), "0.1") == []
+
+
 DOUBLING = "".join(rf"\def\m{'i' * n}{{\m{'i' * (n + 1)}\m{'i' * (n + 1)}}}" for n in range(40))
 
 

@@ -146,7 +146,8 @@ class Expander:
 
     def _skip_to(self, *endings: str) -> Meaning:
         start, depth = self.stream.spot, 0
-        while text := self.stream.take().text:
+        while self.stream.goes_on():
+            text = self.stream.take().text
             meaning = self.meanings.of(text)
             if depth == 0 and meaning in endings:
                 return meaning
@@ -156,7 +157,8 @@ class Expander:
                 depth += 1
             elif meaning == "\\fi":
                 depth -= 1
-        self.stream.complain("This conditional has no \\fi, so what follows is not read.", start)
+        if not start.source.is_package:
+            self.stream.complain("This conditional has no \\fi. What follows is not read.", start)
         return ""
 
     def _choose(self, command: str) -> None:

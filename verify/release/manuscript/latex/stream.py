@@ -42,8 +42,15 @@ class Stream:
 
     def close(self) -> None:
         """Leaves the rest of the file unread, as `\\endinput` does."""
-        while self._stack and (self._stack[-1].spot or self.spot).source is self.spot.source:
+        while self._is_in_file():
             self._stack.pop()
+
+    def _is_in_file(self) -> bool:
+        return bool(self._stack) and (self._stack[-1].spot or self.spot).source is self.spot.source
+
+    def goes_on(self) -> bool:
+        """A search ends with a style's file, so that its tricks cannot swallow the document."""
+        return self._is_in_file() if self.spot.source.is_package else bool(self._stack)
 
     def put(self, tokens: Sequence[Token]) -> None:
         self.charge(len(tokens) + _STEP)
@@ -96,13 +103,14 @@ class Stream:
         """Up to these tokens, outside braces. They are taken too, and not returned."""
         start, depth = self.spot, 0
         taken: list[Token] = []
-        while self._stack:
+        while self.goes_on():
             if depth <= 0 and all(self.peek(i) == text for i, text in enumerate(ending)):
                 self.skip(sum(map(len, ending)))
                 return taken
             taken.append(self.take())
             depth += {"{": 1, "}": -1}.get(taken[-1].text, 0)
-        self.complain(f"What opens here is never closed by {clip(''.join(ending))}.", start)
+        if not start.source.is_package:
+            self.complain(f"What opens here is never closed by {clip(''.join(ending))}.", start)
         self.charge(_STEP * len(taken) // 2)
         self.put(taken)
         return []
