@@ -8,7 +8,7 @@ import verify
 from tests.builders import COMPRESS, QUIET, belief, game, log_of, release, with_log
 from verify.inquire.diff.games import compare_games
 from verify.release.validation import schema_fault
-from verify.terms.progress import no_progress
+from verify.verdict.run import Request
 
 CLAIMS = "games,games,A,,games,3\nloss,r1,A,,model,0.17\n"
 SAME = {"added": [], "removed": [], "changed": []}
@@ -101,6 +101,15 @@ def test_the_first_ply_that_differs(tmp_path, diff, old, new, ply):
     assert found["games"] == SAME | {"changed": [{"game": "A-1", "ply": ply}]}
 
 
+def test_a_game_that_moves_to_another_condition_is_changed(tmp_path, cli):
+    stay = [game(name="A-1"), game(name="B-1")]
+    old = release(tmp_path / "old", [*stay, game(name="A-2")])
+    new = release(tmp_path / "new", [*stay, game(name="A-2", condition="B")])
+    changed = {"added": [], "removed": [], "changed": [{"game": "A-2", "ply": None}]}
+    for jobs in (1, 2):
+        assert json.loads(cli("diff", old, new, "--json", "-j", jobs).out)["games"] == changed
+
+
 def test_a_line_that_is_no_game_is_named_by_its_place(tmp_path, diff):
     old = with_log(tmp_path / "old", "a.jsonl", b"\xff\n{\n" + log_of([game()]))
     new = with_log(tmp_path / "new", "b.jsonl", log_of([game()]) + b"{\n")
@@ -130,7 +139,7 @@ def test_the_stream_pairs_games_as_two_dictionaries_would(tmp_path_factory, old,
         kept = (name for name in version if name in old and name in new)
         return [name for name in kept if old[name][0] == new[name][0] == condition]
 
-    found = compare_games(opened(old), opened(new), no_progress)
+    found = compare_games(opened(old), opened(new), Request())
     assert (set(found.removed), set(found.added)) == (old.keys() - new, new.keys() - old)
     changed = [name for name in sorted(old) if new.get(name, old[name]) != old[name]]
     assert sorted(each.game for each in found.changed) == changed

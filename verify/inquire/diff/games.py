@@ -4,7 +4,8 @@ import hashlib
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from functools import partial
+from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 import orjson
@@ -16,7 +17,8 @@ from verify.files.text import Unreadable
 from verify.release.opened import Release
 from verify.release.records import parse_game
 from verify.release.validation import InvalidJson, decode_exactly
-from verify.terms.progress import Progress
+from verify.verdict.logs.workers import map_in_order, usable_cores
+from verify.verdict.run import Request
 
 
 class Changed(NamedTuple):
@@ -40,12 +42,19 @@ class _Line(NamedTuple):
     ordinal: int
 
 
-def compare_games(old: Release, new: Release, progress: Progress) -> GameChanges:
-    pairing = _Pairing()
-    for name in old.design.conditions | new.design.conditions:
-        progress(f"Comparing the games of {name}", 0, None)
-        pairing.walk([_lines(release, name, pairing.changes.unread) for release in (old, new)])
+def compare_games(old: Release, new: Release, request: Request) -> GameChanges:
+    names, pairing = list(old.design.conditions | new.design.conditions), _Pairing()
+    walks = map_in_order(partial(_walked, old, new), names, request.jobs or usable_cores())
+    for done, walked in enumerate(walks, start=1):
+        pairing.absorb(walked)
+        request.progress("Comparing conditions", done, len(names))
     return pairing.finish()
+
+
+def _walked(old: Release, new: Release, condition: str) -> "_Pairing":
+    pairing = _Pairing()
+    pairing.walk([_lines(release, condition, pairing.changes.unread) for release in (old, new)])
+    return pairing
 
 
 def _lines(release: Release, condition: str, unread: list[str]) -> Iterator[_Line]:
@@ -67,7 +76,6 @@ class _Pairing:
         self.changes = GameChanges()
         self._waiting: tuple[dict[str | bytes, deque[_Line]], ...] = ({}, {})
         self._places: dict[str, list[tuple[int, int]]] = {}
-        self._packer = zstandard.ZstdCompressor(level=1)
 
     def walk(self, sides: list[Iterator[_Line]]) -> None:
         while any(lines := [next(side, None) for side in sides]):
@@ -86,6 +94,16 @@ class _Pairing:
                     line = next(sides[side], None)
                     game = line and _decoded(line.text)
 
+    def absorb(self, other: "_Pairing") -> None:
+        """A game that is left over in one condition may have moved to another."""
+        self.changes.changed += other.changes.changed
+        self.changes.unread += other.changes.unread
+        self._places |= other._places
+        for side, kept in enumerate(other._waiting):
+            for line in chain.from_iterable(kept.values()):
+                text = zstandard.decompress(line.text)
+                self._meets(side, line._replace(text=text), _decoded(text))
+
     def finish(self) -> GameChanges:
         changes = self.changes
         changes.removed, changes.added = (
@@ -102,7 +120,7 @@ class _Pairing:
     def _meets(self, side: int, line: _Line, game: Any) -> bool:
         key, others = _key(line, game), self._waiting[1 - side]
         if not others.get(key):
-            packed = line._replace(text=self._packer.compress(line.text))
+            packed = line._replace(text=zstandard.compress(line.text, level=1))
             self._waiting[side].setdefault(key, deque()).append(packed)
             return False
         other = others[key].popleft()

@@ -115,7 +115,7 @@ def compare_versions(
         before,
         after,
         design=compare_designs(old, new),
-        games=compare_games(old, new, request.progress),
+        games=compare_games(old, new, request),
         cells=[name for name in {**before.cells, **after.cells} if name not in alike],
         conclusions=[
             name
