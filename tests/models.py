@@ -126,7 +126,7 @@ class Models(ThreadingHTTPServer):
 def write_plan(server, file, conditions=None, limits=None, **top):
     """Writes a small plan. A value of None leaves its key out."""
     plan = {"name": "mock", "serving_period": "now", "seed": 3, "games": 1, "max_plies": 4}
-    plan |= {"simulated": True, "bootstrap": {"replicates": 50}}
+    plan |= {"simulated": True, "bootstrap": {"replicates": 200}}
     plan |= {"limits": {"calls": 100_000} | (limits or {}), "conditions": {}} | top
     for name, given in (conditions or {"A": {}}).items():
         url = server if given.get("transport") == "gemini" else f"{server}/v1"

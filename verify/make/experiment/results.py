@@ -11,11 +11,13 @@ from verify.inquire.tables.claims import write_claims
 from verify.inquire.tables.paper import build_tables
 from verify.inquire.tables.study import Study
 from verify.inquire.tables.table import Table, fields
+from verify.make.experiment.partial import partial_of
 from verify.make.writer.provenance import SIMULATED_MARK
 from verify.make.writer.sealing import seal_folder
 from verify.make.writer.writer import ReleaseWriter
 from verify.release.claims.table import CLAIMS
 from verify.release.opened import Release
+from verify.terms.errors import VerifyError
 from verify.terms.limits import LIMITS
 from verify.terms.version import VERSION
 from verify.verdict.examination import examine
@@ -86,7 +88,13 @@ def write_release(out: Path, experiment: Experiment) -> Study:
                 writer.add_file(name, content)
             for name, series in experiment.conditions.items():
                 _write_condition(writer, name, series, experiment.simulated)
-        study = Study(examine(Release.from_folder(folder, out.name)))
+        examination = examine(Release.from_folder(folder, out.name))
+        if examination.logs.lacking:
+            raise VerifyError(
+                f"The games are kept in {partial_of(out).name}, but no release can hold them. "
+                f"{examination.logs.findings[0].message}"
+            )
+        study = Study(examination)
         write_whole(folder / CLAIMS, _claims(study, experiment.tables))
         seal_folder(folder)
     return study

@@ -204,3 +204,42 @@ def test_the_papers_plan_verifies_and_fills_every_table(cli, models, tmp_path, o
     ledger = verify.open_release("paper").design.conditions
     assert verify.open_release(out).design.conditions.keys() <= ledger.keys()
     assert cli("compare", f"{out}:A", "paper:A").code == 0
+
+
+ODD_REPLIES = {
+    "half a character": "\ud83d",
+    "controls": "a\0b\x1b[2J",
+    "odd values": '{"probabilities": [1e999, "\\ud800", true], "move": "\\ud800", "shift": [1]}',
+    "a long number": f'{{"probabilities": [1{"0" * 40}, 1{"0" * 5000}]}}',
+    "a long list": json.dumps({"probabilities": [0] * 5000}),
+    "a long text": "x" * 3_000_000,
+}
+
+
+@pytest.mark.parametrize("text", ODD_REPLIES.values(), ids=ODD_REPLIES)
+def test_no_reply_keeps_a_paid_run_from_its_release(run, models, out, text):
+    models.script = lambda request, _: request.answered(text, model=text[:30])
+    ran = run(conditions=BOTH, max_plies=1)
+    assert (ran.code, "\x1b" in ran.out) == (0, False)
+    assert games_of(out)[0]["calls"][0]["text"] == text
+    assert verify.check(out).verdict == "verified"
+
+
+def test_reasoning_gives_way_in_a_game_too_long_for_a_line(run, models, out):
+    def at_length(request, _):
+        response = request.answered()
+        response.body["choices"][0]["message"]["reasoning_content"] = "hm " * 11_500_000
+        return response
+
+    models.script = at_length
+    assert "the reasoning of 2 calls is too long" in run(max_plies=1).out
+    calls = games_of(out)[0]["calls"]
+    assert [(call["reasoning"], call["reasoning_omitted"]) for call in calls] == [(None, True)] * 2
+    assert verify.check(out).verdict == "verified"
+
+
+def test_answers_too_long_for_a_line_stay_in_the_journal(run, models, out):
+    models.script = lambda request, _: request.answered("hm " * 11_500_000)
+    ran = run(max_plies=1)
+    assert (ran.code, out.exists(), "64 MiB" in ran.err) == (2, False, True)
+    assert (out.with_name("out.partial") / "journal.jsonl").stat().st_size > 64 * 2**20

@@ -1,5 +1,6 @@
 """All of `run`: freeze the plan, play it, and seal what the journal holds."""
 
+import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -10,7 +11,7 @@ from verify.files.output import require_vacant, write_whole
 from verify.inquire.tables.paper import TABLES
 from verify.make.experiment.hosted.calling import Caller
 from verify.make.experiment.hosted.interview import Interview
-from verify.make.experiment.hosted.journal import Journal
+from verify.make.experiment.hosted.journal import Call, Journal
 from verify.make.experiment.hosted.plan import Plan
 from verify.make.experiment.hosted.playing import Tournament
 from verify.make.experiment.hosted.servers import Servers
@@ -18,8 +19,11 @@ from verify.make.experiment.hosted.summary import Usage, summary_lines
 from verify.make.experiment.partial import JOURNAL, PLAN, earlier_plan, locked, partial_of
 from verify.make.experiment.results import Experiment, Series, write_release
 from verify.terms.errors import VerifyError
+from verify.terms.limits import LIMITS, MIB
 from verify.terms.phrases import some
 from verify.terms.progress import Progress
+
+_MOST_GAME_BYTES = LIMITS.line_bytes - MIB  # The writer adds a little.
 
 
 class Stopped(Exception):
@@ -71,6 +75,8 @@ def _seal(plan: Plan, journal: Journal, out: Path, is_early: bool) -> list[str]:
     def replayed(name: str) -> Iterator[dict[str, Any]]:
         for fixture in plan.fixtures(name):
             game = Interview(plan, fixture, journal, ask=lambda *_: None).play()
+            if len(json.dumps(game)) > _MOST_GAME_BYTES:
+                game["calls"] = list(map(_without_reasoning, game["calls"]))
             usages[name].add(game)
             yield game
 
@@ -101,3 +107,8 @@ def _seal(plan: Plan, journal: Journal, out: Path, is_early: bool) -> list[str]:
     )
     study = write_release(out.resolve(), experiment)
     return list(summary_lines(plan, study, usages))
+
+
+def _without_reasoning(call: Call) -> Call:
+    """No number rests on it, so it is what gives way in a game too long for a log's line."""
+    return call | {"reasoning": None, "reasoning_omitted": True} if call.get("reasoning") else call

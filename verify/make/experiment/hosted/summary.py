@@ -29,6 +29,7 @@ class Usage:
                 output=output or 0,
                 uncounted=output is None,
                 truncated=call["truncated"],
+                omitted="reasoning_omitted" in call,
                 past_ceiling=(output or 0) > self.ceiling,
             )
             self.models.update(filter(None, [call.get("served_model")]))
@@ -84,3 +85,5 @@ def _warnings(plan: Plan, name: str, usage: Usage) -> Iterator[str]:
         sent_as = plan.conditions[name].ceiling_field
         advice = f" The server may ignore {sent_as}: see ceiling_field." if sent_as else ""
         yield f"{count(past, 'call')} went past the ceiling of {usage.ceiling:,} tokens.{advice}"
+    if omitted := usage.counts["omitted"]:
+        yield f"the reasoning of {count(omitted, 'call')} is too long for a log, and is left out."
