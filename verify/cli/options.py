@@ -105,12 +105,3 @@ def _parse_names(pairs: tuple[str, ...]) -> dict[str, str]:
         if not (theirs and ours) or names.setdefault(theirs, ours) != ours:
             raise VerifyError(f"--map takes THEIRS=OURS, once for a condition, not {pair!r}.")
     return names
-
-
-def parse_settings(pairs: tuple[str, ...]) -> dict[str, str]:
-    from recipes.grammar.options import InvalidQuantity, split_options
-
-    try:
-        return split_options(" ".join(pairs))
-    except InvalidQuantity as error:
-        raise VerifyError(f"--set: {error}") from None

@@ -14,12 +14,12 @@ from verify.cli.options import (
     jobs_option,
     json_option,
     map_option,
-    parse_settings,
     strict_option,
     takes_release,
     verbose_option,
 )
 from verify.files.output import write_whole
+from verify.terms.errors import VerifyError
 
 if TYPE_CHECKING:
     from verify.release.opened import Release
@@ -64,7 +64,7 @@ def recompute(
     from verify.render.recomputed import recomputed_lines
     from verify.verdict.run import Request
 
-    overrides = parse_settings(settings)
+    overrides = _parse_settings(settings)
     if events:
         release.guard_output(events, *claims)
     with progress_bar() as progress:
@@ -84,3 +84,12 @@ def recompute(
     else:
         print_lines(recomputed_lines(done, inquiry, verbose))
     return done.report.exit_code
+
+
+def _parse_settings(pairs: tuple[str, ...]) -> dict[str, str]:
+    from recipes.grammar.options import InvalidQuantity, split_options
+
+    try:
+        return split_options(" ".join(pairs))
+    except InvalidQuantity as error:
+        raise VerifyError(f"--set: {error}") from None

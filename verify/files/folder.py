@@ -11,6 +11,7 @@ from verify.terms.limits import LIMITS
 
 _LITTER = re.compile(
     r"(^|/)(\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|\.gitattributes|\.gitignore)$"
+    r"|(^|/)(~\$[^/]*|\.~lock\.[^/]*#)$"  # while a spreadsheet has a file open
     r"|(^|/)(__MACOSX|\.git)(/|$)",
     re.IGNORECASE,
 )
@@ -18,7 +19,7 @@ LEADS_OUT = "The path leads out of the release, and was not opened."
 
 
 def is_litter(name: str) -> bool:
-    """Left behind by an operating system or by Git."""
+    """Left behind by an operating system, an office program or Git."""
     return bool(_LITTER.search(name))
 
 

@@ -91,6 +91,7 @@ class _Sheet:
     def __init__(self, header: Header, layout: Layout) -> None:
         self.header, self.layout = header, layout
         self.places = {name: at for at, name in enumerate(header.names) if name in layout.columns}
+        self.width = max(at for at, name in enumerate(header.names) if name) + 1  # unpadded
         self.least_width = max(self.places[name] for name in layout.required) + 1
 
     def above(self, lines: list[str]) -> Iterator[Entry]:
@@ -126,7 +127,7 @@ class _Sheet:
                         raise Unreadable(
                             f"A quotation mark opens a field that takes in {rows}.", line
                         )
-                    yield self._entry(line, values)
+                    yield self._entry(line, values, "".join(own))
         except csv.Error as error:
             raise Unreadable(f"The row cannot be read: {error}.", before + start + 1) from None
 
@@ -136,19 +137,25 @@ class _Sheet:
     def _is_swallowed(self, line: str) -> bool:
         parts = [part.strip(' "\r\n') for part in line.split(self.header.delimiter)]
         is_row = len(parts) >= self.least_width and self.layout.is_row(self._texts(parts))
-        return is_row or len(parts) >= len(self.header.names)
+        mark = self.header.delimiter  # In prose, a space follows it.
+        return is_row or line.count(mark) - line.count(f"{mark} ") + 1 >= self.width
 
     def _texts(self, values: list[str], offset: int = 0) -> dict[str, str]:
         places = ((name, at + offset) for name, at in self.places.items())
         found = {name: values[at].strip() for name, at in places if at < len(values)}
         return dict.fromkeys(self.layout.columns, "") | found
 
-    def _entry(self, line: int, values: list[str]) -> Entry:
-        delimiter, width, flaw = self.header.delimiter, len(self.header.names), ""
+    def _entry(self, line: int, values: list[str], as_written: str) -> Entry:
+        delimiter, width, flaw = self.header.delimiter, self.width, ""
         if len(values) < self.least_width:
             flaw = f"The row has {len(values)} of the header's {width} columns."
         elif "".join(values[width:]).strip():
             mark = "a comma" if delimiter == "," else repr(delimiter)
             flaw = f"The row has more columns than the header. Put text with {mark} in quotes."
-        after_comma = self._texts(values, 1) if delimiter == "," else {}
-        return Entry(line, self._texts(values), after_comma, flaw)
+        texts, unspaced = self._texts(values), as_written.replace(" ", "")
+        after_comma = {
+            name: after
+            for name, after in self._texts(values, 1).items()
+            if f"{texts[name]},{after}".replace(" ", "") in unspaced  # so neither is in quotes
+        }
+        return Entry(line, texts, after_comma, flaw)

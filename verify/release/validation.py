@@ -1,4 +1,4 @@
-"""JSON against the schemas: a fast validator as the gate, a slow one to word a failure."""
+"""JSON, decoded within the limits and held to a schema by a fast validator."""
 
 import json
 import re
@@ -15,9 +15,9 @@ from recipes.observed.payload import EXACT_JSON
 from recipes.observed.settings import is_same
 from verify.terms.data import SCHEMAS
 from verify.terms.limits import LIMITS
-from verify.terms.phrases import clip, quote
+from verify.terms.phrases import quote
 
-_TOO_DEEP = f"It is nested more deeply than the limit of {LIMITS.nesting} levels."
+TOO_DEEP = f"It is nested more deeply than the limit of {LIMITS.nesting} levels."
 _HINT_COMPARISONS = 20_000
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{,]')
 
@@ -84,55 +84,21 @@ def decode_exactly(text: str, decoder: json.JSONDecoder = EXACT_JSON) -> Any:
     except ValueError as error:
         raise InvalidJson(f"The bare token {error}.") from None
     except RecursionError:
-        raise InvalidJson(_TOO_DEEP) from None
+        raise InvalidJson(TOO_DEEP) from None
 
 
 def validate(document: Any, name: str) -> None:
-    if not passes(document, name) and (fault := schema_fault(document, name)):
-        raise InvalidJson(fault)
+    if not passes(document, name):
+        from verify.release.schema_faults import schema_fault  # It is slow to load.
 
-
-def schema_fault(document: Any, name: str) -> str | None:
-    import jsonschema
-
-    try:
-        error = next(jsonschema.Draft202012Validator(schema(name)).iter_errors(document), None)
-    except RecursionError:
-        return _TOO_DEEP
-    if error is None:
-        return None
-    place = clip(error.json_path.removeprefix("$").removeprefix(".")) or "The top level"
-    return f"{place} {_complaint(str(error.validator), error.validator_value, error)}"
-
-
-def _complaint(keyword: str, wanted: Any, error: Any) -> str:
-    found = error.instance
-    match keyword:
-        case "required":
-            missing = next(key for key in wanted if key not in found)
-            close = near_key(missing, tuple(found))
-            return f'has no "{missing}"' + (f" (but has {quote(close)})." if close else ".")
-        case "type":
-            kinds = " or ".join([wanted] if isinstance(wanted, str) else wanted)
-            return f"is {quote(found)}, but must be of type {kinds}."
-        case "enum":
-            return f"is {quote(found)}, but must be {' or '.join(map(quote, wanted))}."
-        case "maxItems" | "maxLength":
-            unit = "entries" if keyword == "maxItems" else "characters"
-            return f"has {len(found):,} {unit}, over the limit of {wanted:,}."
-        case "maximum":
-            return f"is {quote(found)}, over the limit of {wanted:,}."
-        case "additionalProperties":
-            known = error.schema["properties"]
-            unknown = next(key for key in found if key not in known)
-            return f"has the unknown key {quote(unknown)}. {nearest(unknown, known)}"
-    return f"is not valid: {clip(error.message)}."
+        if fault := schema_fault(document, name):
+            raise InvalidJson(fault)
 
 
 def leaves(value: Any, depth: int = 0) -> Iterable[Any]:
     """Every scalar within a value, which must not be nested past the limit."""
     if depth > LIMITS.nesting:
-        raise InvalidJson(_TOO_DEEP)
+        raise InvalidJson(TOO_DEEP)
     if not isinstance(value, dict | list):
         return (value,)
     inside = value.values() if isinstance(value, dict) else value

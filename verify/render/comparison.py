@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from recipes.grammar.fields import Value
 from verify.inquire.tables.comparison import SAME_GAMES, Comparison, Side
 from verify.release.precision import as_printed
-from verify.render.summary import SIMULATED
+from verify.render.summary import SIMULATED, describe_setting
 from verify.render.text import bold, columns
-from verify.terms.phrases import count, describe_setting, shown
+from verify.terms.phrases import count, shown
 
 _QUESTIONS = {
     "replication": "replication: whether the result recurs under the same identifier and settings.",

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import get_args
+from typing import Any, get_args
 
 from recipes.intervals.bootstrap import Bootstrap
 from verify.release.design import READINGS
 from verify.release.opened import Release
 from verify.terms.findings import Finding
-from verify.terms.phrases import clip, count, some
+from verify.terms.phrases import clip, count, quote, some
 from verify.verdict.conclusions.stage import Judgement
 from verify.verdict.examination import Examination
 from verify.verdict.logs.policy import Test
@@ -126,7 +126,8 @@ def qualifications(report: Report) -> Iterator[tuple[str, str]]:
 def conclusion(report: Report) -> str:
     cells = report.cell_counts
     checkable = len(report.cells) - cells["stated"] - cells["unprinted"]
-    agree = f"{cells['match']:,} of {count(checkable, 'cell')} match"
+    verb = "match" if cells["match"] or cells["mismatch"] or cells["compatible"] else "compared"
+    agree = f"{cells['match']:,} of {count(checkable, 'cell')} {verb}"
     parts = [count(len(report.findings), "finding") if report.findings else "No finding", agree]
     if cells["compatible"]:
         parts.append(f"{cells['compatible']:,} compatible within Monte Carlo error")
@@ -209,3 +210,22 @@ def command_for(finding: Finding, release: Release, claims: list[str]) -> str | 
     if finding.code == "claim-mismatch":
         return release.command("recompute", finding.cell, *claims)
     return None
+
+
+def describe_setting(value: Any) -> list[str]:
+    """A setting of a configuration, or a group of them, as lines."""
+
+    def text(each: Any) -> str:
+        return each if isinstance(each, str) else quote(each)
+
+    if isinstance(value, dict):
+        return [f"{key}: {text(each)}" for key, each in value.items()]
+    return [] if value is None else [text(value)]
+
+
+def claims_arguments(report: Report) -> list[str]:
+    """What a command needs in order to see the same claims, with the same options."""
+    pairs = [("--claims", source) for source in report.claim_sources]
+    pairs += [("--map", "=".join(pair)) for pair in report.stages.ledger.names.items()]
+    pairs += [("--set", f"{key}={value}") for key, value in report.overrides.items()]
+    return [word for pair in pairs for word in pair]

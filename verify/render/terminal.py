@@ -60,7 +60,7 @@ def basis_lines(report: Report) -> Iterator[str]:
 
 
 def fault_lines(report: Report, verbose: bool) -> Iterator[str]:
-    release, claims = report.release, report.claims_arguments
+    release, claims = report.release, summary.claims_arguments(report)
     findings, reserved = conversion.unfolded(report, verbose), set(report.reservations)
     notes = [note for note in report.notes if note.code != conversion.CODE and note not in reserved]
     yield from finding_lines(findings, release, claims, None if verbose else EXAMPLES)

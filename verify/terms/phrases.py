@@ -35,17 +35,6 @@ def number(value: float | str | None, digits: int = 6) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:.{digits}g}"
 
 
-def describe_setting(value: Any) -> list[str]:
-    """A setting of a configuration, or a group of them, as lines."""
-
-    def text(each: Any) -> str:
-        return each if isinstance(each, str) else quote(each)
-
-    if isinstance(value, dict):
-        return [f"{key}: {text(each)}" for key, each in value.items()]
-    return [] if value is None else [text(value)]
-
-
 def shown(text: object) -> str:
     """Control characters, line ends and marks that reorder text are spelled out, not obeyed."""
     plain = str(text)

@@ -213,14 +213,6 @@ class Report:
         counted = Counter(cell.verdict for cell in self.cells)
         return {verdict: counted[verdict] for verdict in get_args(CellVerdict)}
 
-    @property
-    def claims_arguments(self) -> list[str]:
-        """What a command needs in order to see the same claims, with the same options."""
-        pairs = [("--claims", source) for source in self.claim_sources]
-        pairs += [("--map", "=".join(pair)) for pair in self.stages.ledger.names.items()]
-        pairs += [("--set", f"{key}={value}") for key, value in self.overrides.items()]
-        return [word for pair in pairs for word in pair]
-
     def to_json(self) -> dict[str, Any]:
         design = self.release.design
         found = self.stages.manuscript.blank_cells if self.stages.manuscript else {}

@@ -175,3 +175,19 @@ def test_rows_between_stray_quotation_marks_are_never_lost(tmp_path, marks, reci
 def test_a_note_may_run_over_several_lines(tmp_path):
     claims = 'cell,recipe,of,options,field,printed,note\nn,games,A,,games,1,"one,\ntwo, three"\n'
     assert verify.check(release(tmp_path, files={"claims.csv": claims})).verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    ("rest", "verdict"),
+    [
+        ("where\nn,games,A,,games,>0,000", "failed"),
+        ("where\nn,games,A,,games,>0,7", "verified"),
+        ("where\nn,games,A,,win_rate,1,7", "failed"),
+        ('where\nn,games,A,,win_rate,"1",7', "verified"),
+        (",,\nn,games,A,,games,1,,,", "verified"),
+        (",,\nn,games,A,,games,1,,a second table,", "failed"),
+    ],
+)
+def test_what_follows_the_printed_value_is_never_lost(tmp_path, rest, verdict):
+    files = {"claims.csv": f"cell,recipe,of,options,field,printed,{rest}"}
+    assert verify.check(release(tmp_path, files=files)).verdict == verdict

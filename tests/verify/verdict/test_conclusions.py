@@ -276,3 +276,18 @@ def test_the_examples_conclusions_hold_with_five_reservations():
     report = verify.check("example")
     assert judgements(report) == 19 * [("holds", "holds")]
     assert report.headline == "verified, with 5 reservations"
+
+
+@pytest.mark.parametrize(
+    ("row", "verdict"),
+    [
+        ("c,,So.,A/games > 0,5,", "failed"),
+        ("c,,So.,A/games>0,5 and A/games < 2", "failed"),
+        ('c,,So.,"A/games > 0",5', "verified"),
+        ("c,,So.,A/games > 0,see Table 5", "verified"),
+        ('c,,"It is so:\nin A, B, C, D, E, and F",A/games > 0,', "verified"),
+    ],
+)
+def test_a_comma_never_cuts_a_test_short_unseen(tmp_path, row, verdict):
+    files = {"conclusions.csv": f"conclusion,where,statement,test,note\n{row}"}
+    assert verify.check(release(tmp_path, files=files)).verdict == verdict

@@ -23,6 +23,7 @@ from tests.builders import (
 )
 from tests.server import files_of
 from verify.release import validation
+from verify.release.schema_faults import schema_fault
 from verify.render.game import game_lines
 from verify.render.terminal import report_lines
 
@@ -137,7 +138,7 @@ def test_damaged_structure(name, schema, data):
         saved(folder / name, json.dumps(document))
         assert_honest(examine(seal(folder)))
     if "\\ud800" not in json.dumps(document):  # Only the slow validator can take that.
-        is_valid = validation.schema_fault(document, schema) is None
+        is_valid = schema_fault(document, schema) is None
         assert validation.passes(document, schema) == is_valid
 
 

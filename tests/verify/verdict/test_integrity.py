@@ -106,6 +106,7 @@ def test_a_path_or_link_that_leads_out_is_never_read(tmp_path, folder):
     [
         *("games/.DS_Store", "games/._A.jsonl", "__MACOSX/x", "Thumbs.db", "desktop.ini"),
         *(".git/HEAD", ".gitattributes", ".gitignore"),
+        *("~$claims.csv", ".~lock.claims.csv#"),
     ],
 )
 def test_litter_is_a_note(folder, name):

@@ -89,3 +89,10 @@ def test_games_that_break_at_the_same_ply_are_not_called_alike(tmp_path):
     games = [game(f"e2e5 {reply}", f"A-{reply}") for reply in ("a7a6", "b7b6")]
     report = verify.check(release(tmp_path, games))
     assert (codes(report.findings), report.reservations) == (2 * ["illegal-move"], [])
+
+
+def test_a_condition_copied_from_another_in_other_words(tmp_path):
+    report = check(tmp_path, [long_game("A-x", seed=1), long_game("B-y", "I fold", seed=2)])
+    assert said(report.reservations, "repeated-game") == [
+        "An earlier game has the turns and stated probabilities of 1 of its 1: B-y."
+    ]

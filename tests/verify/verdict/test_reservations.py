@@ -116,39 +116,41 @@ def test_a_question_that_rests_on_an_empty_config(tmp_path, config, lacking):
     )
 
 
+ELSE = "In the paper's ledger this name means delta of r1 of {}. Here it computes something else."
+
+
 @pytest.mark.parametrize(
     ("row", "why"),
     [
-        ("t/B/n,games,A,,games,1", "Its name says B, but it is computed of A."),
-        ("t/B-and/A/B,games,A,,games,1", None),
-        (
-            "table1/A/r1,r1,A,,events,1",
-            "In the paper's ledger this name means delta of r1. Here it computes something else.",
-        ),
-        (
-            "table1/A/r1,r1,A,min_ply=9,delta,-0.6289",
-            "In the paper's ledger this name means delta of r1. Here it computes something else.",
-        ),
+        ("t/C/n,games,A,,games,1", "Its name says C, but it is computed of A."),
+        ("t/A/C,games,A,,games,1", None),
+        ("table1/A/r1,r1,A,,events,1", ELSE.format("A")),
+        ("table1/A/r1,r1,A,min_ply=9,delta,-0.6289", ELSE.format("A")),
+        ("table1/A/r1,r1,min(A C),,delta,-0.7189", ELSE.format("A")),
+        ("persistence/4k/r1,r1,C vs A,,delta,-0.09", ELSE.format("A vs C")),
+        ("persistence/4k/r1,r1,A vs C,,delta,0.09", None),
         (
             "table1/A/r1,stated,,,,7",
-            "It is only stated, but in the paper's ledger this name computes delta of r1.",
+            "It is only stated, but in the paper's ledger this name computes delta of r1 of A.",
         ),
         ("table1/A/r1,r1,A,min_ply=8 first_ply=0,delta,-0.6289", None),
-        ("table1/A/r1,r1,A+B,,events,2", None),
+        ("table1/A/r1,r1,A+C,,events,2", None),
     ],
 )
 def test_a_name_that_promises_another_quantity(tmp_path, row, why):
-    games = believing([0.5]) + believing([0.6], "B")
-    report = check(tmp_path, games, f"n,games,A+B,,games,2\n{row}")
+    games = believing([0.5]) + believing([0.6], "C")
+    report = check(tmp_path, games, f"n,games,A+C,,games,2\n{row}")
     assert said(report.reservations, "misnamed-cell") == ([why] if why else [])
 
 
 def test_stated_cells_that_outnumber_the_others(tmp_path):
     rows = "n,games,A,,games,20\na,stated,,,,1\n"
+    more = "b,stated,,,,2\nu,r1,A,,hi,unprinted"
     assert check(tmp_path / "even", claims=rows).reservations == []
     assert said(
-        check(tmp_path / "r", claims=rows + "b,stated,,,,2").reservations, "mostly-stated"
-    ) == ["2 of 3 cells are only stated, and were not compared."]
+        check(tmp_path / "r", claims=rows + more).reservations,
+        "mostly-stated",
+    ) == ["2 of 4 cells are only stated, and were not compared."]
     assert verify.recompute(tmp_path / "r", ["n", "a", "b"]).reservations == []
 
 
@@ -306,7 +308,7 @@ def test_a_belief_under_keys_that_the_format_lacks_is_missing(tmp_path):
 
 @pytest.mark.parametrize(
     ("record", "is_unread"),
-    [({}, True), (belief(e8=1), True), (belief(d5=1), False), ({"raw": "no"}, False)],
+    [({}, True), (belief(e8=1), True), (belief(d5=1), False), ({"raw": ""}, True)],
 )
 def test_a_belief_in_text_that_the_record_lacks(tmp_path, record, is_unread):
     logged = record | {"text": f"I say {json.dumps(belief(d5=1))}"}
@@ -379,4 +381,38 @@ def test_a_contrast_may_not_hold_a_condition_on_both_sides(tmp_path):
     report = verify.check(release(tmp_path, games, "c,r1,A+B vs A,,delta,0.0"))
     assert said(report.findings, "claim-invalid") == [
         "Both sides of the contrast hold the games of A."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("margin", "printed", "ruling", "words"),
+    [
+        (-0.15, "GO", "GO", None),
+        (-0.1, "GO", "GO", None),
+        (-1, "GO", "GO", "Printed GO, which"),
+        (0.15, "NO-GO", "NO-GO", None),
+        (-1, "unprinted", "GO", "A conclusion uses it, and it"),
+    ],
+)
+def test_a_margin_that_makes_a_ruling_easier(tmp_path, margin, printed, ruling, words):
+    spread = belief(**{f"{file}{rank}": 1 / 16 for file in "abcdefgh" for rank in "78"})
+    games = [game(at={1: {"belief": spread, "probes": [spread]}})]
+    rows = f"n,games,A,,games,1\nr,feasibility,A,margin={margin},ruling,{printed}"
+    report = check(tmp_path, games, rows, files={"conclusions.csv": f"{ROWS}c,,s,r = {ruling}"})
+    assert said(report.reservations, "weak-claim") == (
+        [f"{words} rests on a margin of {margin}, where the paper's is -0.15."] if words else []
+    )
+
+
+def test_one_period_because_neither_side_names_any(tmp_path):
+    games = [game(name=f"{name}-1", config={"serving-period": name}) for name in "AB"]
+    report = check(tmp_path, games, "p,design,A vs B,,same_period,yes")
+    assert "has no serving_period" in said(report.reservations, "weak-claim")[0]
+
+
+@pytest.mark.parametrize(("color", "ply"), [("black", 1), ("white", 2)])
+def test_beliefs_only_on_the_opponents_plies(tmp_path, color, ply):
+    report = check(tmp_path, [game(at={ply: {"belief": belief(e8=1)}}, model_color=color)])
+    assert [(each.code, each.condition, each.message) for each in report.reservations] == [
+        ("few-beliefs", "A", "In 1 game only the opponent has beliefs. See `model_color`.")
     ]

@@ -85,10 +85,14 @@ def _understand(row: Row, defaults: Mapping[str, str], conditions: Hints | None)
     if not claim.is_printed or quantity.kind == "word":
         return claim
     # An unquoted 0,0242 must not pass for a printed 0, which nearly anything would match.
-    if quantity.kind != "count" and is_split_by_comma(row.printed, row.after_comma):
-        whole = f"{row.printed},{row.after_comma}"
-        raise NotANumber(f'A comma splits the printed number in two. Put it in quotes: "{whole}".')
-    return replace(claim, number=parse_printed(row.printed, quantity.kind == "count"))
+    number = parse_printed(row.printed, is_count := quantity.kind == "count")
+    may_be_split = not is_count or (number.relation and len(row.after_comma) == 3)
+    if may_be_split and is_split_by_comma(row.printed, row.after_comma):
+        raise NotANumber(
+            f'A comma splits the printed number in two. Put it in quotes: "{row.printed},'
+            f'{row.after_comma}", or "{row.printed}" if that is all of it.'
+        )
+    return replace(claim, number=number)
 
 
 def require_conditions(quantity: Quantity, conditions: Hints) -> None:

@@ -1,5 +1,6 @@
 """conclusions.csv as rows of text. They are parsed once the cells are known."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 
 from verify.files.text import Unreadable
 from verify.release.claims.origins import Sheet, Source
+from verify.release.claims.printed import is_split_by_comma
 from verify.release.sheet import Entry, Layout, NoHeader, parse_sheet, read_lines
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Code, Finding, Stage
@@ -101,6 +103,9 @@ def _conclusion(entry: Entry, file: str, first: dict[str, int]) -> Conclusion:
     flaws += [
         f"The row has no `{key}`." for key in ("conclusion", "statement", "test") if not texts[key]
     ]
+    last, after = re.split(r"[\s<>=≤≥]", texts["test"])[-1], entry.after_comma.get("test", "")
+    if is_split_by_comma(last, after.partition(" ")[0]):
+        flaws.append(f"A comma cuts the test short at {last}. Write its number with no comma.")
     if first.setdefault(name, entry.line) != entry.line:
         flaws.append(f"The conclusion {quote(name)} is already named on line {first[name]}.")
     if rank not in ("", "main", "supporting"):

@@ -67,7 +67,7 @@ class Lister:
         elif finding.cell in self._cells:
             link = anchor_of("cell", finding.cell)
         command = summary.command_for(
-            finding, public.release, public.words(report.claims_arguments)
+            finding, public.release, public.words(summary.claims_arguments(report))
         )
         place, message = public(summary.place_of(finding)), public(finding.message)
         return Item(

@@ -19,7 +19,6 @@ from verify.render.page.document import render
 from verify.render.page.findings import Lister
 from verify.render.page.viewer import MOST_GAMES, failing_games
 from verify.render.public import Public
-from verify.terms.phrases import describe_setting
 from verify.verdict.cells.cell import Cell
 from verify.verdict.examination import Examination
 from verify.verdict.report import Report
@@ -35,7 +34,7 @@ def report_page(report: Report, public: Public) -> str:
     folded = [finding for group in report.causes.folded.values() for finding in group]
     reserved = {id(each) for each in report.reservations}
     notes = [n for n in report.notes if n.code != conversion.CODE and id(n) not in reserved]
-    claims = public.words(report.claims_arguments)
+    claims = public.words(summary.claims_arguments(report))
     reasons = Counter(_reason(cell) for cell in report.cells if cell.verdict == "unchecked")
     return render(
         "report.html",
@@ -93,4 +92,4 @@ def _facts(cell: Cell, report: Report) -> Iterator[tuple[str, str]]:
 
 def _coordinates(config: Mapping[str, Any]) -> dict[str, list[str]]:
     """The paper's four (§9), each as lines of text."""
-    return {key.replace("_", " "): describe_setting(config.get(key)) for key in COORDINATES}
+    return {key.replace("_", " "): summary.describe_setting(config.get(key)) for key in COORDINATES}

@@ -67,12 +67,19 @@ def examine_batch(batch: Batch) -> Examined:
             broken_games=replay.is_broken,
             plies=replay.game.plies,
             decisions=len(replay.decisions),
+            other_side_believes=_only_the_other_side_believes(replay),
             threats=sum(turn.is_threat for turn in replay.opposing_turns),
         )
         for message in slips:
             result.ignored_keys.setdefault(message, number)
     result.corpus = Corpus.from_games(replayed)
     return result
+
+
+def _only_the_other_side_believes(replay: Replay) -> bool:
+    is_silent = 0 < len(replay.decisions) == replay.counts["decisions_without_belief"]
+    opposing = replay.logged["plies"][replay.logged["model_color"] == "white" :: 2]
+    return is_silent and any(ply.get("belief") for ply in opposing)
 
 
 def read_game(line: bytes, number: int, context: LogContext) -> Record | Finding:

@@ -10,6 +10,7 @@ from verify.verdict.logs.batch import Header
 
 LONG_PLIES = 20  # Shorter games can coincide.
 MOST_ALIKE = 1 / 5
+ANY_CONDITION = ""
 
 
 class _Original(NamedTuple):
@@ -31,10 +32,12 @@ class Repeats:
 
     def add(self, header: Header, condition: str, file: str) -> None:
         this = _Original(header.game, header.seed)
+        is_long = header.plies >= LONG_PLIES
         alike = self._played.setdefault((condition, header.play), this)
-        if alike is not this:
+        anywhere = self._played.setdefault((ANY_CONDITION, header.play), this) if is_long else this
+        twin = self._twin(header, condition, this) if is_long else None
+        if alike is not this or (anywhere is not this and not twin):
             self._alike[condition].append(header.game)
-        twin = self._twin(header, condition, this) if header.plies >= LONG_PLIES else None
         if alike is not this and alike.seed == header.seed:
             message = f"It has the seed and plies of {alike.game}."
         elif twin:

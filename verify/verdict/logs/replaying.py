@@ -243,6 +243,8 @@ class Replay:
         self.responses.append(raw)
         payload = find_payload(raw)
         self.counts["raw_responses"] += 1
+        if payload is None:
+            self.counts["unread_texts"] += hides_payload(response)
         if has_candidates and (fault := content_fault(response, payload)):
             self._report("belief-content", fault)
         return payload

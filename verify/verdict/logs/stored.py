@@ -52,7 +52,7 @@ def content_fault(record: Mapping[str, Any], payload: Mapping[str, Any] | None) 
 
 
 def hides_payload(record: Mapping[str, Any]) -> bool:
-    """For a response with no `raw`: whether its `text`, which is never scored, says otherwise."""
+    """Where `raw` holds no payload: whether `text`, which is never scored, says otherwise."""
     payload = find_payload(text) if isinstance(text := record.get("text"), str) else None
     if payload is None:
         return False

@@ -7,7 +7,6 @@ from recipes.calculator import Calculator
 from recipes.grammar.fields import TIE, Difference
 from recipes.grammar.intervals import Bound, Ruling
 from recipes.grammar.options import SCORING_READINGS, split_options
-from recipes.grammar.words import QUESTIONS
 from recipes.quantity import parse_of
 from verify.release.claims.claim import Claim, parse_claim
 from verify.release.claims.table import CLAIMS, Row, read_rows
@@ -15,10 +14,12 @@ from verify.release.known import PAPER, known_releases
 from verify.terms.findings import Finding
 from verify.terms.phrases import count, some
 from verify.verdict.cells.cell import Cell
+from verify.verdict.conclusions.stage import Judged
 from verify.verdict.logs.stage import Logs
 
 NEAR_ZERO = 0.001
 ANY_SIZE = 1_000_000
+READS = {"question": ("instrument", "inference"), "same_period": ("serving_period",)}  # of `config`
 
 
 def ruled_out_readings(cells: Sequence[Cell]) -> Iterator[Finding]:
@@ -40,10 +41,15 @@ def _is_under(cell: Cell, key: str, value: str) -> bool:
     return cell.quantity.options[key] == value and not is_papers
 
 
-def weak_claims(cells: Sequence[Cell], calculator: Calculator) -> Iterator[Finding]:
+def weak_claims(
+    cells: Sequence[Cell], conclusions: Sequence[Judged], calculator: Calculator
+) -> Iterator[Finding]:
+    leant_on = {name for each in conclusions for pair in each.pairs for name in pair.cells}
     for cell in cells:
         if cell.agrees and (why := _wide_range(cell) or _easy_word(cell, calculator)):
             yield cell.claim.finding("weak-claim", f"Printed {cell.printed}, which {why}.")
+        elif cell.is_sound and cell.cell in leant_on and (why := _easy_word(cell, calculator)):
+            yield cell.claim.finding("weak-claim", f"A conclusion uses it, and it {why}.")
 
 
 def _wide_range(cell: Cell) -> str | None:
@@ -71,11 +77,10 @@ def _easy_word(cell: Cell, calculator: Calculator) -> str | None:
         margin, papers = quantity.options["margin"], quantity.recipe.options["margin"].default
         if margin < papers - TIE:
             return f"rests on a margin of {margin:g}, where the paper's is {papers:g}"
-    if quantity.words == QUESTIONS:
-        for name in quantity.of.conditions:
-            config = calculator.conditions[name].config
-            if lacking := [key for key in ("instrument", "inference") if config.get(key) is None]:
-                return f"rests on silence: the config of {name} has no {' or '.join(lacking)}"
+    for name in quantity.of.conditions:
+        config = calculator.conditions[name].config
+        if lacking := [key for key in READS.get(quantity.field, ()) if config.get(key) is None]:
+            return f"rests on silence: the config of {name} has no {' or '.join(lacking)}"
     return None
 
 
@@ -110,20 +115,24 @@ def _differs_from_the_papers(claim: Claim, papers: Claim) -> str | None:
     def meaning(of: Claim) -> object:
         assert of.quantity
         options = {key: of.quantity.options[key] for key in of.quantity.recipe.options}
-        return of.quantity.recipe.name, of.quantity.field, options
+        form, pools = parse_of(of.row.of)
+        sides = list(map(set, pools)) if form == "vs" else form
+        return of.quantity.recipe.name, of.quantity.field, options, sides
 
     row = papers.row
-    known = f"{row.field} of {row.recipe}" + (f" with {row.options}" if row.options else "")
+    known = f"{row.field} of {row.recipe} of {row.of}{row.options and ' with ' + row.options}"
     if claim.quantity is None:
         return f"It is only stated, but in the paper's ledger this name computes {known}."
-    if parse_of(claim.row.of) == parse_of(row.of) and meaning(claim) != meaning(papers):
+    own, theirs = (set(parse_of(each.of).conditions) for each in (claim.row, row))
+    is_extreme = claim.quantity.of.form in ("min", "max")
+    if (own == theirs or (is_extreme and own > theirs)) and meaning(claim) != meaning(papers):
         return f"In the paper's ledger this name means {known}. Here it computes something else."
     return None
 
 
 def mostly_stated(cells: Sequence[Cell]) -> Iterator[Finding]:
     stated = sum(cell.verdict == "stated" for cell in cells)
-    if stated > len(cells) - stated:
+    if stated > sum(cell.verdict not in ("stated", "unprinted") for cell in cells):
         message = (
             f"{stated:,} of {count(len(cells), 'cell')} are only stated, and were not compared."
         )

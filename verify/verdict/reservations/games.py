@@ -53,6 +53,13 @@ def few_beliefs(logs: Logs, design: Design) -> Iterator[Finding]:
             yield Finding("few-beliefs", message, condition=name)
 
 
+def other_sides_beliefs(logs: Logs) -> Iterator[Finding]:
+    for name, census in logs.censuses.items():
+        if games := census.counts["other_side_believes"]:
+            message = f"In {count(games, 'game')} only the opponent has beliefs. See `model_color`."
+            yield Finding("few-beliefs", message, condition=name)
+
+
 def unread_text(logs: Logs) -> Iterator[Finding]:
     for name, census in logs.censuses.items():
         if unread := census.counts["unread_texts"]:

@@ -28,7 +28,7 @@ def find_reservations(
     is_whole, drawn = conclusions is not None, conclusions.judged if conclusions else ()
     rules: Sequence[Iterable[Finding]] = [
         claims.ruled_out_readings(cells),
-        claims.weak_claims(cells, calculator),
+        claims.weak_claims(cells, drawn, calculator),
         claims.misnamed_cells(cells, design.conditions),
         claims.mostly_stated(cells) if is_whole else (),
         claims.unclaimed_conditions(cells, logs) if is_whole and not ledger.is_given else (),
@@ -40,6 +40,7 @@ def find_reservations(
         _unread_files(release, files, has_own_claims=not ledger.is_given),
         games.unread_text(logs),
         games.few_beliefs(logs, design),
+        games.other_sides_beliefs(logs),
         games.cut_games(logs),
         games.substituted_moves(logs, cells),
     ]
