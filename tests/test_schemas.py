@@ -8,8 +8,7 @@ from jsonschema import Draft202012Validator
 
 from tests.builders import belief, game, release
 from verify.cli import cli as commands
-from verify.release.schema_faults import schema_fault
-from verify.release.validation import schema
+from verify.release.validation import schema, schema_fault
 from verify.terms.data import SCHEMAS
 
 # A command line, less `--json`, and its schema. `good` and `bad` are small releases.

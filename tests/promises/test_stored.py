@@ -7,7 +7,7 @@ import pytest
 
 import verify
 from tests.promises.observe import PLAN, STORED
-from verify.release.schema_faults import schema_fault
+from verify.release.validation import schema_fault
 
 REPORT = json.loads((STORED / "report.json").read_bytes())
 CACHED = json.loads(STORED.with_name("recorded.json").read_bytes())["cached"]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from verify.files.compression import compression_of, read_pieces
-from verify.files.diagnosis import misnamed_compression, stand_in
+from verify.files.stand_ins import misnamed_compression, stand_in
 from verify.files.text import Unreadable
 from verify.terms.limits import LIMITS
 

@@ -1,5 +1,6 @@
 """The files of a release. Only what this listing holds is ever opened, so no path leads out."""
 
+import hashlib
 import os
 import re
 import unicodedata
@@ -16,6 +17,11 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 LEADS_OUT = "The path leads out of the release, and was not opened."
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_litter(name: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from verify.files.compression import read_pieces
-from verify.files.diagnosis import misnamed_compression, stand_in
+from verify.files.stand_ins import misnamed_compression, stand_in
 from verify.files.text import Unreadable
 from verify.terms.limits import LIMITS, MIB, format_size
 

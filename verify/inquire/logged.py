@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from verify.files.diagnosis import read_genuine_text
 from verify.files.lines import read_lines
+from verify.files.stand_ins import read_genuine_text
 from verify.files.text import Unreadable
 from verify.release.design import DESIGN
 from verify.release.opened import Release

@@ -10,14 +10,14 @@ from recipes.grammar.options import SCORING_READINGS
 from recipes.intervals.bootstrap import DEFAULT_REPLICATES, Bootstrap
 from recipes.quantity import CONDITION_NAME
 from replay.rules import RULE_READINGS, Rules
-from verify.files.diagnosis import read_genuine_text
 from verify.files.folder import inner_name
+from verify.files.stand_ins import read_genuine_text
 from verify.files.text import Unreadable
+from verify.release.near_names import ignored_key_message
 from verify.release.validation import (
     ONE_VALUE_A_KEY,
     InvalidJson,
     decode_exactly,
-    ignored_key_message,
     leaves,
     schema,
     validate,

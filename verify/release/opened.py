@@ -5,8 +5,7 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verify.files.diagnosis import sha256_of
-from verify.files.folder import Folder
+from verify.files.folder import Folder, sha256_of
 from verify.release.design import DESIGN, Design, read_design
 from verify.release.manifest import MANIFEST
 from verify.terms.errors import VerifyError

@@ -5,15 +5,8 @@ from typing import Any
 
 import orjson
 
-from verify.release.validation import (
-    InvalidJson,
-    decode_exactly,
-    ignored_key_message,
-    leaves,
-    passes,
-    schema,
-    validate,
-)
+from verify.release.near_names import ignored_key_message
+from verify.release.validation import InvalidJson, decode_exactly, leaves, passes, schema, validate
 from verify.terms.limits import LIMITS
 from verify.terms.phrases import quote
 

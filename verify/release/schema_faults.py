@@ -5,15 +5,12 @@ from typing import Any
 import jsonschema
 
 from recipes.grammar.options import nearest
-from verify.release.validation import TOO_DEEP, near_key, schema
+from verify.release.near_names import near_key
 from verify.terms.phrases import clip, quote
 
 
-def schema_fault(document: Any, name: str) -> str | None:
-    try:
-        error = next(jsonschema.Draft202012Validator(schema(name)).iter_errors(document), None)
-    except RecursionError:
-        return TOO_DEEP
+def first_fault(document: Any, shape: dict[str, Any]) -> str | None:
+    error = next(jsonschema.Draft202012Validator(shape).iter_errors(document), None)
     if error is None:
         return None
     place = clip(error.json_path.removeprefix("$").removeprefix(".")) or "The top level"

@@ -7,9 +7,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from verify.files.diagnosis import read_genuine_text
+from verify.files.stand_ins import read_genuine_text
 from verify.files.text import Unreadable
-from verify.release.validation import ignored_key_message
+from verify.release.near_names import ignored_key_message
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
 from verify.terms.limits import LIMITS

@@ -2,23 +2,20 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
-from difflib import get_close_matches
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import cache
 from itertools import islice
 from typing import Any
 
 import jsonschema_rs
 
-from recipes.grammar.options import nearest
 from recipes.observed.payload import EXACT_JSON
 from recipes.observed.settings import is_same
 from verify.terms.data import SCHEMAS
 from verify.terms.limits import LIMITS
 from verify.terms.phrases import quote
 
-TOO_DEEP = f"It is nested more deeply than the limit of {LIMITS.nesting} levels."
-_HINT_COMPARISONS = 20_000
+_TOO_DEEP = f"It is nested more deeply than the limit of {LIMITS.nesting} levels."
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{,]')
 
 
@@ -84,48 +81,28 @@ def decode_exactly(text: str, decoder: json.JSONDecoder = EXACT_JSON) -> Any:
     except ValueError as error:
         raise InvalidJson(f"The bare token {error}.") from None
     except RecursionError:
-        raise InvalidJson(TOO_DEEP) from None
+        raise InvalidJson(_TOO_DEEP) from None
 
 
 def validate(document: Any, name: str) -> None:
-    if not passes(document, name):
-        from verify.release.schema_faults import schema_fault  # It is slow to load.
+    if not passes(document, name) and (fault := schema_fault(document, name)):
+        raise InvalidJson(fault)
 
-        if fault := schema_fault(document, name):
-            raise InvalidJson(fault)
+
+def schema_fault(document: Any, name: str) -> str | None:
+    from verify.release.schema_faults import first_fault  # It is slow to load.
+
+    try:
+        return first_fault(document, schema(name))
+    except RecursionError:
+        return _TOO_DEEP
 
 
 def leaves(value: Any, depth: int = 0) -> Iterable[Any]:
     """Every scalar within a value, which must not be nested past the limit."""
     if depth > LIMITS.nesting:
-        raise InvalidJson(TOO_DEEP)
+        raise InvalidJson(_TOO_DEEP)
     if not isinstance(value, dict | list):
         return (value,)
     inside = value.values() if isinstance(value, dict) else value
     return [leaf for member in inside for leaf in leaves(member, depth + 1)]
-
-
-class Hints:
-    """`nearest` for a file's mistakes. Each hint reads every known name, so late ones get none."""
-
-    def __init__(self, known: Collection[str]) -> None:
-        self.known = known
-        self._given: dict[str, str] = {}
-
-    def __call__(self, name: str) -> str:
-        if name not in self._given and len(self._given) * len(self.known) < _HINT_COMPARISONS:
-            self._given[name] = nearest(name, self.known)
-        return self._given.get(name, "")
-
-
-@lru_cache(maxsize=4096)
-def near_key(key: str, known: tuple[str, ...]) -> str | None:
-    """The known key that `key` may be a slip for."""
-    by_lower = {name.lower(): name for name in known}
-    close = get_close_matches(key.lower()[:100], by_lower, n=1, cutoff=0.75)
-    return by_lower[close[0]] if close else None
-
-
-def ignored_key_message(key: str, known: Iterable[str], within: str) -> str | None:
-    close = near_key(key, tuple(known))
-    return close and f'{quote(key)} in {within} was ignored. Did you mean "{close}"?'

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from verify.files.compression import over_size, read_pieces
-from verify.files.diagnosis import stand_in
 from verify.files.folder import Folder, inner_name, is_litter
+from verify.files.stand_ins import stand_in
 from verify.files.text import Unreadable
 from verify.sources.access import Access
 from verify.terms.errors import VerifyError

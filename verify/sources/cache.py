@@ -14,8 +14,7 @@ from pathlib import Path
 import filelock
 import platformdirs
 
-from verify.files.diagnosis import sha256_of
-from verify.files.folder import Folder
+from verify.files.folder import Folder, sha256_of
 from verify.files.output import write_whole
 from verify.release.design import DESIGN
 from verify.sources.addresses import Link

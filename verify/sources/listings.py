@@ -5,8 +5,7 @@ import posixpath
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from verify.files.diagnosis import sha256_of
-from verify.files.folder import Folder, is_litter
+from verify.files.folder import Folder, is_litter, sha256_of
 from verify.release.design import DESIGN, read_design
 from verify.release.manifest import MANIFEST
 from verify.sources import layout

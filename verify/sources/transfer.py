@@ -16,7 +16,8 @@ import urllib3
 from urllib3.util import Retry
 
 from verify.files.compression import compression_of, over_size, read_pieces
-from verify.files.diagnosis import WEB_PAGE, sha256_of, stand_in
+from verify.files.folder import sha256_of
+from verify.files.stand_ins import WEB_PAGE, stand_in
 from verify.files.text import Unreadable, read_text
 from verify.release.validation import InvalidJson, decode_exactly
 from verify.sources.access import Access

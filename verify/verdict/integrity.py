@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from verify.files.diagnosis import read_genuine_text, sha256_of, stand_in
-from verify.files.folder import LEADS_OUT, Folder, inner_name, is_litter, leftover
+from verify.files.folder import LEADS_OUT, Folder, inner_name, is_litter, leftover, sha256_of
+from verify.files.stand_ins import read_genuine_text, stand_in
 from verify.files.text import Unreadable
 from verify.release.design import DESIGN
 from verify.release.manifest import MANIFEST, parse_within_limit

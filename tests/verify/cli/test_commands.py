@@ -11,7 +11,7 @@ import pytest
 
 import verify
 from tests.builders import KIT, QUIET, belief, game, release
-from verify.release.schema_faults import schema_fault
+from verify.release.validation import schema_fault
 from verify.render.topics import TOPICS
 
 SCORED = game(at={9: {"belief": belief(d5=0.5, e8=0.3, other=0.2)}})

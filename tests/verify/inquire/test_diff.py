@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import verify
 from tests.builders import COMPRESS, QUIET, belief, game, log_of, release, with_log
 from verify.inquire.diff.games import compare_games
-from verify.release.schema_faults import schema_fault
+from verify.release.validation import schema_fault
 from verify.verdict.run import Request
 
 CLAIMS = "games,games,A,,games,3\nloss,r1,A,,model,0.17\n"

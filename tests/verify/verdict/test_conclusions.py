@@ -147,6 +147,7 @@ def test_without_logs_a_page_can_contradict_itself(tmp_path):
 def test_a_guess_may_hold_and_never_fails(tmp_path, keys):
     report = check(tmp_path, "n > 30", "n > 10", **keys)
     assert judgements(report) == [("cannot-tell", "unchecked"), ("holds", "holds")]
+    assert repr(report.conclusions[1]) == "<Conclusion 'c1': holds as printed, holds as recomputed>"
     assert (report.verdict, report.conclusions[1].is_uncertain) == ("incomplete", True)
     assert said(report.notes, "mapping-uncertain") == [
         "n > 30 would fail (n: printed 20, computed 20). It is marked uncertain, so the fault may "

@@ -23,7 +23,7 @@ from tests.builders import (
 )
 from tests.server import files_of
 from verify.release import validation
-from verify.release.schema_faults import schema_fault
+from verify.release.validation import schema_fault
 from verify.render.game import game_lines
 from verify.render.terminal import report_lines
 

@@ -6,7 +6,7 @@ import pytest
 import verify
 from tests.builders import codes, copy_of, edit_design
 from tests.reference import SHARED, known_answers, needs_reference
-from verify.release.schema_faults import schema_fault
+from verify.release.validation import schema_fault
 
 pytestmark = needs_reference
 

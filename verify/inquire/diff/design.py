@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from recipes.observed.settings import is_same
-from verify.files.diagnosis import sha256_of
-from verify.files.folder import is_litter
+from verify.files.folder import is_litter, sha256_of
 from verify.files.text import Unreadable, read_bytes
 from verify.inquire.logged import design_document
 from verify.release.claims.table import CLAIMS

@@ -11,8 +11,8 @@ from verify.inquire.causes.annotation import with_causes
 from verify.release.claims.claim import Claim, require_conditions
 from verify.release.claims.ledger import Ledger, release_defaults
 from verify.release.claims.selection import select_claims
+from verify.release.near_names import Hints
 from verify.release.opened import Release
-from verify.release.validation import Hints
 from verify.terms.errors import VerifyError
 from verify.verdict.cells.stage import gap_of
 from verify.verdict.examination import Examination, check_part

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import zstandard
 
 from verify.files.compression import compression_of
-from verify.files.diagnosis import sha256_of
+from verify.files.folder import sha256_of
 from verify.files.json_text import json_text
 from verify.files.lines import read_lines
 from verify.files.output import copy_files

@@ -7,7 +7,8 @@ from verify.files.text import Unreadable, read_text
 from verify.make.experiment.players import is_built_in
 from verify.make.experiment.results import Fixture
 from verify.release.design import COORDINATES
-from verify.release.validation import InvalidJson, decode_exactly, leaves, near_key
+from verify.release.near_names import near_key
+from verify.release.validation import InvalidJson, decode_exactly, leaves
 from verify.terms.errors import VerifyError
 
 

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from verify.files.diagnosis import sha256_of
-from verify.files.folder import Folder, is_litter, leftover
+from verify.files.folder import Folder, is_litter, leftover, sha256_of
 from verify.files.json_text import json_text
 from verify.files.output import write_whole
 from verify.files.text import Unreadable, read_text

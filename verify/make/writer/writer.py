@@ -11,8 +11,7 @@ from types import TracebackType
 from typing import Any, NoReturn
 
 from recipes.grammar.options import nearest
-from verify.files.diagnosis import sha256_of
-from verify.files.folder import inner_name
+from verify.files.folder import inner_name, sha256_of
 from verify.files.json_text import json_text
 from verify.files.output import require_vacant, written_aside
 from verify.files.text import Unreadable, read_text

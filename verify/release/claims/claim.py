@@ -15,7 +15,7 @@ from verify.release.claims.printed import (
     plain_word,
 )
 from verify.release.claims.table import Row
-from verify.release.validation import Hints
+from verify.release.near_names import Hints
 from verify.terms.findings import Code, Finding
 from verify.terms.phrases import clip, quote, some
 

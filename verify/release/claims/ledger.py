@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recipes.grammar.options import SCORING_READINGS
-from verify.files.diagnosis import sha256_of
+from verify.files.folder import sha256_of
 from verify.files.text import Unreadable
 from verify.release.claims.claim import Claim, parse_claim
 from verify.release.claims.conclusions import Drawn, read_conclusions
 from verify.release.claims.origins import Source, given_source, own_source
 from verify.release.claims.table import CLAIMS, Row, read_rows
 from verify.release.design import Design
+from verify.release.near_names import Hints, near_key
 from verify.release.opened import Release
-from verify.release.validation import Hints, near_key
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding, Stage
 from verify.terms.limits import LIMITS

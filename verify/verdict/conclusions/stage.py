@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from verify.release.claims.conclusions import Conclusion, Drawn
-from verify.release.validation import Hints
+from verify.release.near_names import Hints
 from verify.terms.findings import Finding, Stage
 from verify.terms.phrases import clip, count, some
 from verify.verdict.cells.cell import Cell

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from recipes.grammar.words import WORDS
 from verify.release.claims.printed import NotANumber, parse_printed, plain_word
-from verify.release.validation import Hints
+from verify.release.near_names import Hints
 from verify.terms.limits import LIMITS
 from verify.terms.phrases import clip, quote
 from verify.verdict.cells.cell import Cell

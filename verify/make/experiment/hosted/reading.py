@@ -15,8 +15,7 @@ from verify.files.text import Unreadable, read_text
 from verify.make.experiment.hosted.plan import Condition, Limits, Plan, Probes
 from verify.make.experiment.hosted.questions import TEMPLATES
 from verify.make.experiment.prompts import RULES
-from verify.release.schema_faults import schema_fault
-from verify.release.validation import InvalidJson, leaves, schema
+from verify.release.validation import InvalidJson, leaves, schema, schema_fault
 from verify.terms.errors import VerifyError
 from verify.terms.limits import LIMITS
 from verify.terms.phrases import quote

@@ -1,6 +1,5 @@
-"""What happened to a file on its way, where that can be told from its bytes."""
+"""A file that is not what its name says: a pointer, a web page, or another compression."""
 
-import hashlib
 import re
 from pathlib import Path
 
@@ -14,11 +13,6 @@ _WEB_PAGE = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html|head|body)\b",
     re.IGNORECASE | re.DOTALL,
 )
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def stand_in(path: Path) -> str | None:
