@@ -27,7 +27,7 @@ def of_verdict(sources, tests):
 
 
 PARTS = {
-    "replay": (["replay/*"], ["tests/replay"]),
+    "replay": (["replay/*"], ["tests/replay", *of_verdict("", "games report opponent")[1]]),
     "recipes": (["recipes/*"], ["tests/recipes", *of_verdict("", "games claims opponent")[1]]),
     "cells": of_verdict("cells/*", "claims reservations study report"),
     "conclusions": of_verdict("conclusions/*", "conclusions"),

@@ -43,8 +43,8 @@ class Servers(ExitStack):
         except ModuleNotFoundError as error:
             raise VerifyError(
                 f"`run` needs the extra `run`, and {error.name} is not installed. Install the kit "
-                "again with it: pip install 'verify-release[run]', or in a clone, "
-                "pip install '.[run]'"
+                "again with it: in a clone, pip install '.[run]'; from Git, "
+                "pip install 'verify-release[run] @ git+URL'"
             ) from None
 
     def send(self, condition: str, question: Question) -> Answer | Failure:
