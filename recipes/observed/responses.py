@@ -51,7 +51,7 @@ def read_belief(payload: Payload | None, board: Board, opposing: str) -> Belief:
         return Belief(MALFORMED, {}, flaw="it has no payload")
     named = _named_squares(payload["candidates"])
     if not named:
-        return Belief(INCOHERENT, {}, flaw="it does not list distinct, valid squares")
+        return Belief(INCOHERENT, {}, flaw="it lists no square, or a repeated or invalid one")
     other = payload.get("other")
     if flaw := _mass_flaw([*named.values(), 0.0 if other is None else other]):
         return Belief(INCOHERENT, {}, flaw=flaw)

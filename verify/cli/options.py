@@ -32,7 +32,7 @@ map_option = click.option(
     "--map",
     "names",
     multiple=True,
-    metavar="THEIRS=OURS",
+    metavar="CLAIMED=LOGGED",
     callback=lambda context, option, pairs: _parse_names(pairs),
     help="Let a condition of --claims stand for one of the release. Repeats.",
 )
@@ -103,5 +103,5 @@ def _parse_names(pairs: tuple[str, ...]) -> dict[str, str]:
     for pair in pairs:
         theirs, _, ours = map(str.strip, pair.partition("="))
         if not (theirs and ours) or names.setdefault(theirs, ours) != ours:
-            raise VerifyError(f"--map takes THEIRS=OURS, once for a condition, not {pair!r}.")
+            raise VerifyError(f"--map takes CLAIMED=LOGGED, once for a condition, not {pair!r}.")
     return names

@@ -48,7 +48,16 @@ def difference_lines(difference: Difference, verbose: bool) -> Iterator[str]:
     if difference.other_files:
         yield shown(f"Other files differ, and are not counted: {some(difference.other_files)}.")
     yield from (shown(f"Not read to its end: {cause}") for cause in games.unread)
+    if uncomputed := _uncomputed(old, new):
+        yield f"{count(uncomputed, 'cell')} had no computed value on either side."
     yield _summary(difference)
+
+
+def _uncomputed(old: Version, new: Version) -> int:
+    """A change in the logs cannot show in these, so their silence says nothing."""
+    shared = old.cells.keys() & new.cells.keys()
+    pairs = ((old.cells[name], new.cells[name]) for name in shared)
+    return sum(a.is_due and a.computed is None and b.computed is None for a, b in pairs)
 
 
 def _row(title: str, version: Version) -> tuple[str, ...]:

@@ -114,7 +114,7 @@ def qualifications(report: Report) -> Iterator[tuple[str, str]]:
     if ledger.names:
         yield (
             "Names",
-            ", ".join(f"their {a} is this release's {b}" for a, b in ledger.names.items()),
+            ", ".join(f"the claims' {a} is the logs' {b}" for a, b in ledger.names.items()),
         )
     if sources := report.release.design.sources:
         listed = some((f"{name} (SHA-256 {digest[:16]}…)" for name, digest in sources.items()), 3)

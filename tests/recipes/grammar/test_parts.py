@@ -158,7 +158,7 @@ def test_only_renormalised_probabilities_are_allowed_for_their_rounding():
         (
             {"candidates": [{"square": "e8", "p": 1}] * 2},
             INCOHERENT,
-            "it does not list distinct, valid squares",
+            "it lists no square, or a repeated or invalid one",
         ),
         (belief(e8="1"), INCOHERENT, "a probability is not a number from 0 to 1"),
         (belief(e8=0.5), INCOHERENT, "its mass sums to 0.5"),

@@ -178,3 +178,12 @@ def test_a_number_past_the_largest_float_stays_json_in_every_output(tmp_path, cl
     ]
     outputs = [json.loads(cli(*c, "--json").out, parse_constant=pytest.fail) for c in commands]
     assert outputs[0]["sides"][0]["config"] == {"limit": float("inf")}
+
+
+def test_cells_that_neither_side_can_compute_are_counted(tmp_path, cli):
+    old = release(tmp_path / "old", games(), CLAIMS + "said,stated,,,,4\n")
+    new = release(tmp_path / "new", games()[:2], CLAIMS + "said,stated,,,,4\n")
+    assert "no computed value" not in cli("diff", old, new).out
+    elsewhere = tmp_path / "claims.csv"
+    elsewhere.write_text((old / "claims.csv").read_text().replace(",A,", ",Z,"))
+    assert "2 cells had no computed value" in cli("diff", old, new, "--claims", elsewhere).out

@@ -52,7 +52,7 @@ def propose_names(report: Report) -> Causes:
     else:
         message = (
             f"No claim uses {some(unused)}, and the release lacks {some(theirs)}. If they are the "
-            "same under other names, say so with --map THEIRS=OURS."
+            "same under other names, say so with --map CLAIMED=LOGGED."
         )
     message += "".join(f" {name} could be {some(rivals)}." for name, rivals in doubts.items())
     return report.causes._replace(notes=(*report.causes.notes, Finding("map-proposed", message)))

@@ -18,6 +18,7 @@ class Values(NamedTuple):
     printed: str
     computed: Value
     quantity: object
+    is_due: bool
 
     def to_json(self) -> dict[str, Any]:
         return {"printed": self.printed, "computed": self.computed}
@@ -134,7 +135,8 @@ def _checked(release: Release, ledger: Ledger, request: Request) -> Version:
         # The release's own readings show in its design, and in the values that they change.
         meaning = quantity and (quantity.recipe.name, quantity.of, quantity.field)
         own = quantity and {key: quantity.options[key] for key in cell.claim.own_options}
-        cells.setdefault(cell.cell, Values(cell.printed, cell.computed, (meaning, own)))
+        values = Values(cell.printed, cell.computed, (meaning, own), is_due=quantity is not None)
+        cells.setdefault(cell.cell, values)
     # Where a name is repeated, the first row is the conclusion.
     conclusions: dict[str, Judgements] = {}
     for judged in report.conclusions:

@@ -16,7 +16,7 @@ class Renaming:
     ) -> None:
         for side, given, known in (("claims", names, theirs), ("logs", names.values(), ours)):
             if unknown := [name for name in given if name not in known]:
-                hint = nearest(unknown[0], known)
+                hint = f"The claims' name goes before the =. {nearest(unknown[0], known)}"
                 raise VerifyError(f"--map: the {side} have no condition {unknown[0]!r}. {hint}")
         if twice := [name for name, times in Counter(names.values()).items() if times > 1]:
             raise VerifyError(f"--map: {twice[0]} cannot stand for two conditions.")
