@@ -59,6 +59,9 @@ def _write_macros(claims: Sequence[Claim], remarks: list[str], out: Path | None)
     for claim in claims:
         if not has_typable_name(claim):
             complain(f"The cell {claim.row.cell} is left out: LaTeX cannot take its name.")
+        elif claim.problem:
+            place = f"{claim.row.file}:{claim.row.line}"
+            complain(f"{place}, cell {claim.row.cell}, is left out. {claim.problem}")
     origin = "Written by `verify-release cells --latex`. Change the claims, and write it again."
     text = write_macros(filter(has_typable_name, claims), [origin, *remarks])
     if out:

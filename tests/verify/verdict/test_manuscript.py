@@ -89,6 +89,13 @@ def test_a_releases_text_stays_text_in_the_macros(tmp_path, cli):
     assert ran.err.count("is left out") == 2
 
 
+def test_an_invalid_claim_that_gets_no_macro_is_named(tmp_path, cli):
+    ran = cli("cells", release(tmp_path / "r", claims="n,games,A,,gmaes,1\n"), "--latex")
+    assert "\n\\defineresult" not in ran.out
+    assert "claims.csv:2, cell n, is left out" in ran.err
+    assert "gmaes" in ran.err
+
+
 def test_the_manuals_workflow_passes_a_right_paper_and_no_other(tmp_path):
     workflow = dict(blocks(ROOT / "docs/author.md"))["yaml"]
     macros, check = re.findall("run: (verify-release .*)", workflow)

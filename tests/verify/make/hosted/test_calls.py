@@ -125,6 +125,7 @@ def test_a_refusal_of_the_whole_run_stops_it_with_the_servers_words(
     ran = run(condition={"transport": transport, "key_env": "MOCK_KEY"}, games=3)
     assert (ran.code, len(models.requests), out.exists()) == (2, 1, False)
     assert f"HTTP {status}: [key] is wrong" in ran.err
+    assert ("base_url and model" in ran.err) == (status == 404)
 
 
 def test_a_redirect_is_not_followed(run, models, transport):

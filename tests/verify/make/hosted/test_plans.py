@@ -103,6 +103,13 @@ def test_a_dry_run_tells_what_the_run_then_does(run, models, tmp_path, out):
     assert frozen["conditions"]["A"]["rules_sha256"] == games_of(out)[0]["revisions"]["rules"]
 
 
+@pytest.mark.parametrize(("calls", "may_stop"), [(1, True), (2, False), (None, False)])
+def test_a_dry_run_tells_of_a_budget_that_may_not_last(run, calls, may_stop):
+    told = run("--dry-run", max_plies=1, limits={"calls": calls, "tokens": 1000}).out
+    assert "needs at most 2 calls" in told
+    assert ("may stop before its end" in told) == may_stop
+
+
 def test_only_the_calls_need_the_extra(models, tmp_path, out):
     script = (
         "import sys; sys.modules.update(openai=None, google=None, httpx2=None)\n"

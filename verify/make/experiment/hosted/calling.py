@@ -76,7 +76,8 @@ class Caller:
         message = clip(" ".join(failure.message.split()), 500)
         said = f"{failure.cause}: {message}" if message else failure.cause
         if failure.remedy == "stop":
-            raise VerifyError(f"The server of {fixture.condition} refuses the run. {said}")
+            hint = "; check its base_url and model" if failure.cause == "HTTP 404" else ""
+            raise VerifyError(f"The server of {fixture.condition} refuses the run{hint}. {said}")
         if failure.remedy == "set aside":
             raise SetAside(said)
         if attempt == self._plan.limits.attempts:

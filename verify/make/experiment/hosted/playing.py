@@ -91,7 +91,7 @@ class Tournament:
         if self._failing:
             causes.append(f"{_MOST_IN_A_ROW} games in a row of {self._failing} were set aside.")
         if self._caller.spent:
-            causes.append(f"The budget is spent: {self._caller.spent}.")
+            causes.append(f"The budget is spent: {self._caller.spent}. Raise it to go on.")
         return causes
 
     def _describe_progress(self) -> str:

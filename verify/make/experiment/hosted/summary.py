@@ -46,6 +46,8 @@ def dry_run_lines(plan: Plan) -> Iterator[str]:
         games = count(condition.games, "game")
         yield f"{name}: {games} of {condition.model}, at most {count(calls[name], 'call')}"
     yield f"The plan needs at most {count(sum(calls.values()), 'call')}."
+    if (budget := plan.limits.calls) is not None and budget < sum(calls.values()):
+        yield f"limits.calls is {budget:,}, so the run may stop before its end."
     yield f"Plan digest {plan.digest}"
 
 
