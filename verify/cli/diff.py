@@ -9,6 +9,7 @@ from verify.cli.options import (
     claims_option,
     jobs_option,
     json_option,
+    map_option,
     open_with_progress,
     takes_access,
 )
@@ -20,6 +21,7 @@ from verify.sources.access import Access
 @click.argument("new")
 @takes_access
 @claims_option
+@map_option
 @jobs_option
 @json_option
 @click.option("-v", "--verbose", is_flag=True, help="List every change.")
@@ -28,6 +30,7 @@ def diff(
     new: str,
     access: Access,
     claims: tuple[str, ...],
+    names: dict[str, str],
     jobs: int | None,
     as_json: bool,
     verbose: bool,
@@ -44,7 +47,7 @@ def diff(
 
     before, after = (open_with_progress(source, access) for source in (old, new))
     with progress_bar() as progress:
-        difference = compare_versions(before, after, claims, Request(jobs, progress))
+        difference = compare_versions(before, after, claims, Request(jobs, progress), names)
     if as_json:
         print_json(difference.to_json())
     else:

@@ -10,7 +10,7 @@ from verify.render import conversion, summary
 from verify.render.public import Public
 from verify.terms.errors import VerifyError
 from verify.terms.findings import Finding
-from verify.terms.phrases import clip, count, shown
+from verify.terms.phrases import clip, count, shown, some
 from verify.terms.version import VERSION
 from verify.verdict.conclusions.stage import Judged
 from verify.verdict.report import Report
@@ -81,10 +81,14 @@ def _outcome(report: Report) -> str:
     sentences = [f"{count(games, 'game')} replayed.", summary.conclusion(report)]
     if report.stages.ledger.is_given:
         sentences.append("The claims were given to the check, in place of the release's own.")
+    if report.stages.ledger.drawn.are_added:
+        sentences.append("Conclusions were added to the check, beside any of the release's own.")
     if ours := sum(cell.is_ours for cell in report.cells):
         sentences.append(f"Tests of robustness, {_OURS}, make up {count(ours, 'cell')}.")
     if report.findings:
         sentences.append(f"Findings: {_by_kind(report.findings)}.")
+    if differing := [_code(clip(c.cell, 60)) for c in report.cells if c.verdict == "mismatch"]:
+        sentences.append(f"Not as printed: {some(differing, 3)}.")
     if conversion.notes_by_slip(report):
         sentences.append("Some may come from converting the logs, and not from their authors.")
     for explanation in summary.headline_causes(report)[:1]:

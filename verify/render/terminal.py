@@ -1,6 +1,7 @@
 """A report in the terminal."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from verify.release.opened import Release
@@ -43,7 +44,8 @@ def fetched_lines(release: Release, copy: Path | None) -> Iterator[str]:
         return
     place = copy or release.archive or release.folder.root
     yield shown(f"{count(len(release.folder.files), 'file')} in {place}")
-    yield shown(f"Nothing is checked yet. Next: {release.command('check')}")
+    to_check = replace(release, source=str(copy)) if copy else release
+    yield shown(f"Nothing is checked yet. Next: {to_check.command('check')}")
 
 
 def heading(release: Release) -> Iterator[str]:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
+from verify.files.folder import leftover
 from verify.files.output import copy_files, written_aside
 from verify.release.design import DESIGN
 from verify.release.opened import Release
@@ -43,6 +44,8 @@ def no_release(
     lack, out = f"{wish.source} is not a release: it has no {DESIGN}.", wish.access.raw_out
     if not names:
         return NoRelease(f"{lack} It has no {'public file' if wish.is_link else 'file'}.")
+    if leftover(wish.source) and not wish.is_link:
+        return NoRelease(f"{lack} A run that was stopped left it: repeat that command to finish.")
     if out is None:
         command = shlex.join(["verify-release", "fetch", wish.with_fragment, "--out", "raw"])
         how = f" `{command}` copies its files." if wish.is_link else ""

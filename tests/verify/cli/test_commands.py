@@ -194,3 +194,11 @@ def test_an_option_set_by_hand_is_marked_and_repeated_in_the_next_command(cli):
     ran = cli("recompute", "example", "table1/A/r1", "--set", "averaging=games")
     assert "The paper rules it out" in ran.out
     assert "recompute example table1/A/r1 --set averaging=games" in ran.out
+
+
+def test_the_next_step_is_about_what_the_user_now_has(tmp_path, cli):
+    copy, stopped = tmp_path / "copy", tmp_path / "study.partial"
+    assert f"check {copy}\n" in cli("fetch", release(tmp_path / "r"), "--out", copy).out
+    stopped.mkdir()
+    (stopped / "plan.json").write_text("{}")
+    assert "repeat that command" in cli("check", stopped).err

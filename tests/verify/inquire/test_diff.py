@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import verify
-from tests.builders import COMPRESS, QUIET, belief, game, log_of, release, with_log
+from tests.builders import COMPRESS, HEADER, QUIET, belief, game, log_of, release, saved, with_log
 from verify.inquire.diff.games import compare_games
 from verify.release.validation import schema_fault
 from verify.verdict.run import Request
@@ -187,3 +187,10 @@ def test_cells_that_neither_side_can_compute_are_counted(tmp_path, cli):
     elsewhere = tmp_path / "claims.csv"
     elsewhere.write_text((old / "claims.csv").read_text().replace(",A,", ",Z,"))
     assert "2 cells had no computed value" in cli("diff", old, new, "--claims", elsewhere).out
+
+
+def test_given_claims_may_use_other_names(tmp_path, cli):
+    old, new = release(tmp_path / "old", games()), release(tmp_path / "new", games()[:2])
+    claims = saved(tmp_path / "theirs.csv", HEADER + "n,games,X,,games,3")
+    ran = cli("diff", old, new, "--claims", claims, "--map", "X=A", "--json")
+    assert [each["new"]["computed"] for each in json.loads(ran.out)["cells"]] == [2]

@@ -147,3 +147,11 @@ def test_a_wrong_date_or_target_is_refused_before_anything_is_written(cli, tmp_p
     ran = cli("check", folder, "--statement", target)
     assert (ran.code, "SOURCE_DATE_EPOCH" in ran.err) == (2, True)
     assert list(tmp_path.rglob("s.md")) == []
+
+
+def test_it_names_a_mismatch_and_says_that_a_reader_added_conclusions(state, tmp_path):
+    folder = release(tmp_path / "r", claims="n,games,A,,games,2")
+    mine = saved(tmp_path / "mine.csv", ",".join(CONCLUSIONS) + "\nc,main,,So.,n > 0")
+    assert "Not as printed: `n`." in state(folder)
+    assert "Conclusions were added" not in state(folder)
+    assert "Conclusions were added" in state(folder, "--conclusions", mine)

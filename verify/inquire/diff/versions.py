@@ -99,9 +99,9 @@ class Difference:
 
 
 def compare_versions(
-    old: Release, new: Release, claims: Sequence[str], request: Request
+    old: Release, new: Release, claims: Sequence[str], request: Request, names: Mapping[str, str]
 ) -> Difference:
-    ledgers = [read_ledger(release, claims) for release in (old, new)]
+    ledgers = [read_ledger(release, claims, names=names) for release in (old, new)]
     if not any(CONCLUSIONS in release.folder.files for release in (old, new)):
         # Those of `example` lie outside its files, so a copy of it has not dropped them.
         drawn = max((ledger.drawn for ledger in ledgers), key=lambda each: len(each.conclusions))

@@ -40,6 +40,7 @@ class Drawn(Stage):
     """The conclusions that were drawn, and what became of their files."""
 
     conclusions: tuple[Conclusion, ...] = ()
+    are_added: bool = False  # Some are the reader's, from --conclusions.
 
 
 def _is_conclusion(texts: Mapping[str, str]) -> bool:
@@ -68,6 +69,7 @@ def read_conclusions(sources: Sequence[Source], added: Sequence[str]) -> Drawn:
         raise VerifyError(f"These hold more than the limit of {LIMITS.conclusions:,} conclusions.")
     return Drawn(
         tuple(by_name.values()),
+        are_added=bool(added),
         findings=tuple(each for part in parts for each in part.findings),
         reservations=tuple(each for part in parts for each in part.reservations),
         notes=tuple(each for part in parts for each in part.notes),
