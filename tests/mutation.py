@@ -29,15 +29,18 @@ def of_verdict(sources, tests):
 PARTS = {
     "replay": (["replay/*"], ["tests/replay", *of_verdict("", "games report opponent")[1]]),
     "recipes": (["recipes/*"], ["tests/recipes", *of_verdict("", "games claims opponent")[1]]),
-    "cells": of_verdict("cells/*", "claims reservations study report"),
+    "cells": of_verdict("cells/*", "cells claims examination reservations study report"),
     "conclusions": of_verdict("conclusions/*", "conclusions"),
     "consistency": of_verdict("consistency/*", "consistency report"),
-    "integrity": of_verdict("integrity.py", "integrity report"),
-    "logs": of_verdict("logs/*", "games repeats opponent jobs report"),
+    "integrity": of_verdict("integrity.py", "integrity examination report"),
+    "logs": of_verdict("logs/*", "games repeats opponent jobs examination report"),
     "manuscript": of_verdict("manuscript.py", "manuscript"),
     "opponent": of_verdict("opponent/*", "opponent rerun tier1"),
     "reservations": of_verdict("reservations/*", "reservations"),
-    "run": of_verdict("run.py examination.py report.py study.py", "report study opponent"),
+    "run": of_verdict(
+        "run.py examination.py report.py study.py",
+        "cells examination report study opponent rerun manuscript",
+    ),
 }
 
 

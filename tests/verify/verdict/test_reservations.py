@@ -6,6 +6,7 @@ import pytest
 
 import verify
 from tests.builders import (
+    COMPRESS,
     HEADER,
     QUIET,
     belief,
@@ -285,6 +286,10 @@ def test_a_listed_file_of_games_or_claims_that_is_not_read(tmp_path):
         "README.MD": HEADER,
         "notes.txt": '{"plies": 3}',
         "picture.png": b"\x89PNG\xff\0\1",
+        "picture.raw": b'"plies"\xff',
+        "prose.txt": '"plies" are half-moves',
+        "torn.gz": COMPRESS[".gz"](log_of([game()]))[:30],
+        "zipped.dat": COMPRESS[".gz"](log_of([game(name="A-98")])),
     }
     report = check(tmp_path / "r", files=files)
     assert [(each.code, each.file, each.message) for each in report.reservations] == [
@@ -293,10 +298,11 @@ def test_a_listed_file_of_games_or_claims_that_is_not_read(tmp_path):
             ("dropped.txt", "games, but no condition names it, so they were not replayed"),
             ("more.csv", "claims, which were not checked: only claims.csv is read"),
             ("old.csv", "conclusions, which were not checked: only conclusions.csv is read"),
+            ("zipped.dat", "games, but no condition names it, so they were not replayed"),
         ]
     ]
     given = verify.check(tmp_path / "r", claims=tmp_path / "r/claims.csv")
-    assert reserved(given) == [("unread-file", "dropped.txt")]
+    assert reserved(given) == [("unread-file", "dropped.txt"), ("unread-file", "zipped.dat")]
 
 
 def test_a_belief_under_keys_that_the_format_lacks_is_missing(tmp_path):
@@ -416,3 +422,20 @@ def test_beliefs_only_on_the_opponents_plies(tmp_path, color, ply):
     assert [(each.code, each.condition, each.message) for each in report.reservations] == [
         ("few-beliefs", "A", "In 1 game only the opponent has beliefs. See `model_color`.")
     ]
+
+
+def test_a_reservation_on_games_names_their_condition(tmp_path):
+    logged = game(QUIET, at={9: {"belief": {"text": json.dumps(belief(e8=1))}}})
+    assert reserved(check(tmp_path, [logged])) == [
+        (code, "A") for code in ("unread-text", "few-beliefs", "cut-games")
+    ]
+
+
+def test_the_papers_own_uncorrected_count_is_no_reservation(tmp_path):
+    name = "correction/C/opportunities/before"
+    row = f"{name},opportunity,C,en_passant=ignored,opportunities,0"
+    folder = release(tmp_path, believing([0.5, 0.6], "C"), row)
+    assert "ruled-out-reading" in codes(verify.recompute(folder, name).reservations)
+    papers = verify.recompute(folder, name, claims="paper")
+    assert papers.cells[0].computed == 0
+    assert "ruled-out-reading" not in codes(papers.reservations)

@@ -46,7 +46,8 @@ def test_logs_of_another_study_accuse_no_printed_number(tmp_path, study, changes
 
 def test_recompute_has_the_finding_only_for_a_printed_cell(tmp_path, study):
     folder = rerun(tmp_path, max_plies=80)
-    assert codes(verify.recompute(folder, "e", claims=study).findings) == ["design-mismatch"]
+    printed = verify.recompute(folder, "e", claims=study)
+    assert (codes(printed.findings), printed.cells[0].verdict) == (["design-mismatch"], "unchecked")
     blank = verify.recompute(folder, "blank", claims=study)
     assert (blank.verdict, "another study" in blank.gaps[0]) == ("incomplete", True)
 
