@@ -433,9 +433,9 @@ def test_a_reservation_on_games_names_their_condition(tmp_path):
 
 def test_the_papers_own_uncorrected_count_is_no_reservation(tmp_path):
     name = "correction/C/opportunities/before"
-    row = f"{name},opportunity,C,en_passant=ignored,opportunities,0"
+    row = f"{name},opportunity,C,en_passant=ignored,opportunities,2"
     folder = release(tmp_path, believing([0.5, 0.6], "C"), row)
     assert "ruled-out-reading" in codes(verify.recompute(folder, name).reservations)
     papers = verify.recompute(folder, name, claims="paper")
-    assert papers.cells[0].computed == 0
+    assert papers.cells[0].computed == 2  # each game ends in a capture
     assert "ruled-out-reading" not in codes(papers.reservations)
