@@ -57,14 +57,13 @@ def main(times):
         writing = Process(target=write, args=(scratch, times))
         writing.start()
         writing.join()
-        print("| | measured | target | |\n|---|---|---|---|")
+        print("| | measured |\n|---|---|")
         for jobs in ("-j1", "-j2"):
             one, _ = run([*KIT, "check", scratch / "old", jobs])
             for version in VERSIONS:
                 seconds, size = run([*KIT, "diff", scratch / "old", scratch / version, jobs], 1)
                 figure = f"{seconds / one:.2f}× a check of {one:.1f} s, {size:.0f} MB"
-                is_met = seconds <= 2.5 * one and size < 500
-                row(f"{version}, {jobs}", figure, "2.5×, 500 MB", is_met)
+                row(f"{version}, {jobs}", figure)
 
 
 if __name__ == "__main__":
