@@ -161,7 +161,12 @@ def test_a_terminal_gets_progress_and_ctrl_c_ends_quietly(tmp_path):
     ours, theirs = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     process = subprocess.Popen(
-        [*KIT, "check", folder], stdout=theirs, stderr=theirs, env=environment
+        [*KIT, "check", folder],
+        stdout=theirs,
+        stderr=theirs,
+        env=environment,
+        # Tests that were started in the background hand down an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     os.close(theirs)
     seen = b""

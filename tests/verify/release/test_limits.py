@@ -1,6 +1,5 @@
 """Each limit is refused by name, in a process of its own whose memory is watched."""
 
-import os
 import subprocess
 import sys
 import tarfile
@@ -12,6 +11,13 @@ import zstandard
 from tests.builders import KIT, game, release, saved, with_log
 
 GIB = 1 << 30
+# A child's peak memory starts from its parent's, so a small process stands between it and pytest.
+WATCHER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:], stderr=subprocess.STDOUT)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+sys.exit(status)
+"""
 
 
 def repeated(byte, gibibytes):
@@ -82,14 +88,12 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_a_limit_is_refused_by_name_in_little_memory(tmp_path, name):
     build, code, words = CASES[name]
-    command = [*KIT, "check", build(tmp_path)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-        output = process.stdout.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == (1 if code else 2)
-    assert words in output
-    assert (code or "") in output
-    assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < GIB
+    command = [sys.executable, "-c", WATCHER, *KIT, "check", build(tmp_path)]
+    ran = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert ran.returncode == (1 if code else 2)
+    assert words in ran.stdout
+    assert (code or "") in ran.stdout
+    assert int(ran.stderr) * (1 if sys.platform == "darwin" else 1024) < GIB
 
 
 def test_terminal_escapes_are_shown_and_not_obeyed(tmp_path, cli):
