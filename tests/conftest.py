@@ -2,13 +2,15 @@ import os
 from typing import NamedTuple
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from tests.server import Server
 from verify.cli import run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# For mutation testing, which asks only whether a test fails.
+settings.register_profile("unshrunk", settings(), phases=[Phase.explicit, Phase.generate])
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 

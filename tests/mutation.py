@@ -51,7 +51,7 @@ def mutate(copy, sources, tests):
         "source_paths": COPIED[:3],
         "only_mutate": sources,
         "also_copy": COPIED[3:],
-        "pytest_add_cli_args": ["-k", SLOW],
+        "pytest_add_cli_args": ["-k", SLOW, "--tb=no", "--hypothesis-profile=unshrunk"],
         "pytest_add_cli_args_test_selection": tests,
         "timeout_multiplier": 4,
     }
