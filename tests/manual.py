@@ -3,18 +3,41 @@
 In shown output, a line that is only … stands for any lines, and … within a line for any text.
 """
 
+import os
 import re
+import shlex
+import subprocess
+import sys
 from difflib import SequenceMatcher
 
+from tests.builders import KIT
 from tests.reference import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(?P<language>\w*)\n(?P<code>.*?)^```", re.MULTILINE | re.DOTALL)
 GAP = "…"
+FUNCTIONS = (
+    f'verify-release() {{ {shlex.join(KIT)} "$@"; }}; '
+    f'python() {{ {shlex.quote(sys.executable)} "$@"; }}'
+)
 
 
 def blocks(page):
     return BLOCK.findall(page.read_text("utf-8"))
+
+
+def run(command, folder):
+    ran = subprocess.run(
+        ["bash", "-c", f"{FUNCTIONS}; {command}"],
+        cwd=folder,
+        env=os.environ | {"PYTHONSAFEPATH": "1", "PYTHONUNBUFFERED": "1"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+    status = re.search(r"# exits (\d+)", command)
+    assert ran.returncode == (int(status[1]) if status else 0), f"{command}\n{ran.stdout}"
+    return ran.stdout
 
 
 def script_name(code):

@@ -16,7 +16,11 @@ from pathlib import Path
 from tests.reference import ROOT
 
 COPIED = ("replay", "recipes", "verify", "schemas", "manifests", "tests")
-SLOW = "not (mebibyte or any_number or example or the_papers_conclusions or too_many or grow_with)"
+# Slow tests, and those whose work is done in another process.
+LEFT_OUT = (
+    "mebibyte or any_number or example or the_papers_conclusions or too_many or grow_with"
+    " or manuals_workflow or loads_no"
+)
 
 
 def of_verdict(sources, tests):
@@ -35,7 +39,7 @@ PARTS = {
     "integrity": of_verdict("integrity.py", "integrity examination report"),
     "logs": of_verdict("logs/*", "games repeats opponent jobs examination report"),
     "manuscript": of_verdict("manuscript.py", "manuscript"),
-    "opponent": of_verdict("opponent/*", "opponent rerun tier1"),
+    "opponent": of_verdict("opponent/*", "opponent rerun tier1 view"),
     "reservations": of_verdict("reservations/*", "reservations"),
     "run": of_verdict(
         "run.py examination.py report.py study.py",
@@ -51,7 +55,12 @@ def mutate(copy, sources, tests):
         "source_paths": COPIED[:3],
         "only_mutate": sources,
         "also_copy": COPIED[3:],
-        "pytest_add_cli_args": ["-k", SLOW, "--tb=no", "--hypothesis-profile=unshrunk"],
+        "pytest_add_cli_args": [
+            "-k",
+            f"not ({LEFT_OUT})",
+            "--tb=no",
+            "--hypothesis-profile=unshrunk",
+        ],
         "pytest_add_cli_args_test_selection": tests,
         "timeout_multiplier": 4,
     }

@@ -4,8 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from typing import get_args
 
 import pytest
@@ -14,18 +12,13 @@ from hypothesis import strategies as st
 
 import verify
 from recipes.catalogue import RECIPES, find_recipe
-from tests.builders import EXAMPLE, KIT, archive_of
-from tests.manual import BLOCK, PAGES, blocks, rewritten, save_scripts, script_name, shows
+from tests.builders import EXAMPLE, archive_of
+from tests.manual import BLOCK, PAGES, blocks, rewritten, run, save_scripts, script_name, shows
 from tests.reference import ROOT
 from tests.server import files_of
 from verify.cli import cli
 from verify.release.design import READINGS
 from verify.terms.findings import Code
-
-FUNCTIONS = (
-    f'verify-release() {{ {shlex.join(KIT)} "$@"; }}; '
-    f'python() {{ {shlex.quote(sys.executable)} "$@"; }}'
-)
 
 
 def name_of(page):
@@ -40,20 +33,6 @@ def commands_in(language, code):
     if language == "bash":  # An install is not repeated here, but what it goes on to run is.
         return re.findall(r"&& \.venv/bin/(verify-release .*)", code)
     return []
-
-
-def run(command, folder):
-    ran = subprocess.run(
-        ["bash", "-c", f"{FUNCTIONS}; {command}"],
-        cwd=folder,
-        env=os.environ | {"PYTHONSAFEPATH": "1", "PYTHONUNBUFFERED": "1"},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    )
-    status = re.search(r"# exits (\d+)", command)
-    assert ran.returncode == (int(status[1]) if status else 0), f"{command}\n{ran.stdout}"
-    return ran.stdout
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name_of)

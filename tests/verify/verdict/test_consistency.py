@@ -6,111 +6,9 @@ import pytest
 import verify
 from tests.builders import HEADER, codes, game, release, saved
 from tests.reference import SHARED, known_answers, needs_reference
+from tests.verify.verdict.relation_cases import CASES
 from verify.terms.limits import LIMITS
 from verify.verdict.consistency import stage
-
-# relation → the other cells, then one cell with a value that holds and a value that fails
-CASES = [
-    ("same", ["r1,A,,delta,0.0242"], "r1,A,min_ply=8,delta", "0.02", "0.03"),
-    ("same", ["r1,A vs B,,label,unresolved"], "r1,A vs B,,label", "Unresolved", "replicates"),
-    ("same", ["r1,A,,plies,40"], "support,A,population=r1,plies", "40", "41"),
-    ("interval", ["r1,A,,delta,0.02"], "r1,A,,lo", "0.025", "0.026"),
-    ("interval", ["r1,A vs B,,delta,0.02"], "r1,A vs B,,hi", "0.015", "0.014"),
-    ("interval", ["r1,A,,lo,0.10", "r1,A,,hi,0.30"], "r1,A,,half_width", "0.105", "0.106"),
-    ("label", ["r1,A,,hi,0.3", "r1,A,,label,replicates"], "r1,A,,lo", "−0.00", "−0.01"),
-    (
-        "label",
-        ["feasibility,A,,lo,−0.14", "feasibility,A,,hi,0"],
-        "feasibility,A,,ruling",
-        "GO",
-        "NO-GO",
-    ),
-    ("formula", ["r2,A,,model,0.50", "r2,A,,uniform,0.30"], "r2,A,,delta", "0.21", "0.22"),
-    (
-        "formula",
-        ["tracker,A,,tracker,0.50", "tracker,A,,uniform,0.30"],
-        "tracker,A,,delta",
-        "0.2",
-        "−0.2",
-    ),
-    (
-        "formula",
-        ["stability,A,,cross,0.50", "stability,A,,same,0.30"],
-        "stability,A,,delta",
-        "0.2",
-        "0.8",
-    ),
-    (
-        "formula",
-        ["capture,A,,model,0.60", "capture,A,,uniform,0.30"],
-        "capture,A,,ratio",
-        "2×",
-        "0.5×",
-    ),
-    (
-        "formula",
-        ["endings,min(A B),,capture_ordinal,13.0"],
-        "endings,max(A B),,pieces_left",
-        "4",
-        "3",
-    ),
-    (
-        "rate",
-        ["format,A,,truncated,1", "format,A,,decisions,8"],
-        "format,A,,truncated_rate",
-        "12%",
-        "14%",
-    ),
-    ("rate", ["format,A,,decisions,8"], "format,A,,move_well_formed_rate", "87.5%", "86.5%"),
-    ("rate", ["format,A,,decisions,8"], "format,A,,truncated_rate", "100%", "125%"),
-    ("rate", ["format,A,,truncated,2"], "format,A,,truncated_rate", "67%", "75%"),
-    ("rate", ["format,A,,truncated,0"], "format,A,,truncated_rate", "0%", "1%"),
-    ("rate", [], "games,A,,win_rate", "30%", "35%"),
-    ("whole", ["r2,A,,plies,4"], "support,A,,mean_named", "2.25", "2.30"),
-    ("sum", ["format,A,,incoherent,2", "format,A,,malformed,1"], "format,A,,failed", "3", "4"),
-    ("sum", ["format,A,,incoherent,2"], "format,A,,failed", "9", "1"),
-    ("sum", ["games,A,,wins,6"], "games,A,,losses", "4", "5"),
-    ("sum", ["design,A vs B,,instrument_differences,4"], "design,A vs B,,differences", "6", "3"),
-    ("pool", ["r1,A,,events,5", "r1,B,,events,6"], "r1,A+B,,events", "11", "12"),
-    ("pool", ["r1,A,,events,5"], "r1,A+B,,events", "12", "4"),
-    ("order", ["opportunity,A,,usable,5"], "opportunity,A,,confident", "5", "6"),
-    ("order", ["endings,max(A B),,opportunities,2.0"], "endings,max(A B),,missed", "2", "3"),
-    ("contrast", ["r1,A,,events,5", "r1,B,,events,6"], "r1,A vs B,,events", "−1", "1"),
-    ("contrast", ["r1,A,,delta,0.20", "r1,B,,delta,0.40"], "r1,A vs B,,ratio", "≥0.5", "≥0.6"),
-    (
-        "contrast",
-        ["r1,A vs B,,delta,0.40", "r1,A vs B,min_pieces=8,delta,0.30"],
-        "r1,A vs B,min_pieces=8,attenuation",
-        "25%",
-        "75%",
-    ),
-    ("extreme", ["r1,A,,events,5", "r1,B,,events,6"], "r1,min(A B),,events", "5", "4"),
-    ("extreme", ["r1,A,,events,5"], "r1,max(A B),,events", "9", "4"),
-    ("extreme", ["r1,max(B A),,delta,0.20"], "r1,min(A B),,delta", "0.1", "0.3"),
-    ("subset", ["r1,A,,plies,50"], "r2,A,min_ply=14 max_pieces=4,plies", "50", "51"),
-    ("subset", ["format,A,,truncated,5"], "format,A,max_ply=90,truncated", "5", "6"),
-    ("subset", ["capture,A,,captures,5"], "capture,A,target=regent,captures", "5", "6"),
-    (
-        "across",
-        ["r1,A,,plies,4", "support,A,population=r1,mean_named,2.50"],
-        "r1,A,,events",
-        "10",
-        "11",
-    ),
-    ("across", ["r2,A,,plies,4", "support,A,,mean_named,2.50"], "r1,A,,events", "11", "9"),
-    ("across", ["feasibility,A,margin=0.1,states,4"], "stability,A,,states", "4", "5"),
-    (
-        "across",
-        ["opportunity,A,,confident_converted,4"],
-        "capture,A,min_ply=9,confident_correct",
-        "4",
-        "5",
-    ),
-    ("size", [], "r1,A+B,,games", "20", "21"),
-    ("size", [], "games,A,,games", "10", "9"),
-    ("size", ["games,A,,win_rate,30%"], "opportunity,A,,converted", "3", "4"),
-    ("size", [], "format,A,max_ply=25,decisions", "130", "131"),
-]
 
 
 def without_logs(folder, rows):
@@ -119,8 +17,11 @@ def without_logs(folder, rows):
     return verify.check(release(folder, [game(), game(name="B-1")], claims, declared, files))
 
 
-@pytest.mark.parametrize(("relation", "others", "cell", "holds", "fails"), CASES)
-def test_a_relation_holds_and_fails(tmp_path, relation, others, cell, holds, fails):
+@pytest.mark.parametrize(
+    ("relation", "reason", "others", "cell", "holds", "fails"),
+    [(*key, *case) for key, cases in CASES.items() for case in cases],
+)
+def test_a_relation_holds_and_fails(tmp_path, relation, reason, others, cell, holds, fails):
     good = without_logs(tmp_path / "good", [*others, f"{cell},{holds}"])
     assert good.findings == []
     assert good.relations[relation] >= 1
@@ -128,7 +29,18 @@ def test_a_relation_holds_and_fails(tmp_path, relation, others, cell, holds, fai
     [finding] = bad.findings
     assert (finding.code, finding.relation, finding.cell) == ("claim-inconsistent", relation, "c0")
     assert finding.cells == tuple(f"c{index}" for index in range(len(others) + 1))
+    assert finding.message.startswith(f"These cannot all be right, since {reason}: c0 is ")
     assert {cell.verdict for cell in bad.cells} == {"unchecked"}
+
+
+def test_a_finding_names_the_declared_games_that_it_rests_on(tmp_path):
+    [finding] = without_logs(tmp_path, ["games,A,,games,9"]).findings
+    assert finding.message.endswith(": c0 is 9, release.json declares 10 games.")
+
+
+def test_a_division_by_zero_hides_no_later_failure(tmp_path):
+    rows = ["format,A,,decisions,0", "format,A,,truncated_rate,35%", "games,A,,win_rate,35%"]
+    assert [finding.cells for finding in without_logs(tmp_path, rows).findings] == [("c2",)]
 
 
 @pytest.mark.parametrize(
@@ -139,6 +51,7 @@ def test_a_relation_holds_and_fails(tmp_path, relation, others, cell, holds, fai
         ["r1,A,min_ply=14,events,9", "r1,A,min_pieces=8,events,5"],
         ["r1,A,,delta,0.1", "r1,A,averaging=games,delta,0.3"],
         ["r1,A,,delta,0.1", "r1,A,,delta,"],
+        ["capture,A,,captures,5", "capture,A,en_passant=ignored,captures,6"],
     ],
 )
 def test_what_bears_on_nothing_is_not_counted_as_tested(tmp_path, rows):

@@ -7,10 +7,9 @@ import pytest
 
 import verify
 from tests.builders import release, saved
-from tests.manual import blocks
+from tests.manual import blocks, run
 from tests.manuscripts import latex, searched
 from tests.reference import ROOT
-from tests.test_manual import run
 
 CLAIMS = "A/games,games,A,,games,1\nbudget,stated,,,,0.75\n"
 

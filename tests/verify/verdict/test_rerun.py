@@ -77,7 +77,13 @@ def test_so_is_another_shift(tmp_path, change):
     assert first > 7
     at = 7 if change == "added" else first
     turns[at] = ("" if change == "dropped" else "e8>") + turns[at].rpartition(">")[2]
-    assert mismatches(rerun(tmp_path, logged(turns[: at + 1], 1))) == [("A-1", at + 1)]
+    report = rerun(tmp_path, logged(turns[: at + 1], 1, source={"file": "raw.json"}))
+    assert mismatches(report) == [("A-1", at + 1)]
+    [finding] = [each for each in report.findings if each.code == "opponent-mismatch"]
+    stated = "does not shift" if change == "dropped" else "shifts to e8"
+    assert finding.message.startswith(f"The opponent {stated} and plays ")
+    assert (finding.file, finding.line, finding.condition) == ("games/A.jsonl", 1, "A")
+    assert "raw.json" in finding.source
 
 
 def test_a_win_by_a_checkmate_that_tier1_escapes_is_found(cli, tmp_path):
@@ -127,3 +133,14 @@ def test_a_log_that_cannot_be_read_or_replayed_is_never_counted_as_rerun(tmp_pat
     assert (report.verdict, mismatches(report)) == ("failed", [])
     assert report.stages.opponents.rerun == {"games": 0, "turns": 0}
     assert any("1 game of A: the replay stops" in gap for gap in report.gaps)
+
+
+def test_a_missing_log_keeps_no_other_from_being_rerun(tmp_path):
+    games = (logged(turns_of(1)[:6], 1, name) for name in ("A-1", "B-1"))
+    report = rerun(tmp_path, *games, files={"games/A.jsonl": None})
+    assert report.stages.opponents.rerun == {"games": 1, "turns": 3}
+
+
+def test_a_gap_counts_its_games(tmp_path):
+    report = rerun(tmp_path, *(logged(turns_of(n)[:6], None, f"A-{n}") for n in (1, 2)))
+    assert report.gaps == ["The opponent was not rerun in 2 games of A: no seed is logged."]
