@@ -12,6 +12,7 @@ from tests.builders import codes, game, log_of, only_finding, release, saved, se
 from tests.reference import SHARED, needs_reference
 from verify.files.text import read_text
 from verify.release.manifest import parse_manifest
+from verify.verdict import integrity
 
 LOG = "games/A.jsonl"
 POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n"
@@ -185,3 +186,23 @@ def test_text_comes_back_as_it_was_saved(tmp_path_factory, text, encoding):
 def test_a_listed_file_like_a_log_that_no_condition_names_gets_a_note(tmp_path, name):
     report = verify.check(release(tmp_path, files={name: "never read"}))
     assert [(note.code, note.file) for note in report.notes] == [("log-unnamed", name)]
+
+
+def test_a_manifest_that_is_a_download_page_vouches_for_no_file(folder):
+    saved(folder / "SHA256SUMS", PAGE)
+    finding = only_finding(folder)
+    assert (finding.code, finding.file) == ("file-unreadable", "SHA256SUMS")
+    assert "page" in finding.message
+
+
+def test_a_file_that_cannot_be_opened_is_not_taken_for_intact(folder, monkeypatch):
+    def refusing(path):
+        if path.name == "read me.md":
+            raise PermissionError(13, "Permission denied")
+        return sha256_of(path)
+
+    sha256_of = integrity.sha256_of
+    monkeypatch.setattr(integrity, "sha256_of", refusing)  # No mode keeps root from reading.
+    finding = only_finding(folder)
+    assert (finding.code, finding.file) == ("file-unreadable", "read me.md")
+    assert finding.message == "It cannot be opened: Permission denied."

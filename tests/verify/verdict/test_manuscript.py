@@ -6,9 +6,9 @@ import sys
 import pytest
 
 import verify
-from tests.builders import release, saved
+from tests.builders import HEADER, release, said, saved
 from tests.manual import blocks, run
-from tests.manuscripts import latex, searched
+from tests.manuscripts import latex, pdf, searched, text
 from tests.reference import ROOT
 
 CLAIMS = "A/games,games,A,,games,1\nbudget,stated,,,,0.75\n"
@@ -18,9 +18,9 @@ def of_manuscript(findings):
     return [(each.code, each.cell) for each in findings if "manuscript" in each.code]
 
 
-@pytest.mark.parametrize(("text", "missing"), [("1 game", []), ("2 games", ["A/games"])])
-def test_only_a_compared_cell_that_the_text_lacks_is_a_reservation(tmp_path, cli, text, missing):
-    folder, draft = release(tmp_path / "r", claims=CLAIMS), saved(tmp_path / "m.md", text)
+@pytest.mark.parametrize(("words", "missing"), [("1 game", []), ("2 games", ["A/games"])])
+def test_only_a_compared_cell_that_the_text_lacks_is_a_reservation(tmp_path, cli, words, missing):
+    folder, draft = release(tmp_path / "r", claims=CLAIMS), saved(tmp_path / "m.md", words)
     report = verify.check(folder, manuscript=draft)
     assert report.verdict == "verified"
     assert [cell for _, cell in of_manuscript(report.reservations)] == missing
@@ -41,9 +41,64 @@ def test_a_blank_cell_is_looked_for_as_the_tables_print_it(tmp_path, cli):
     assert not any(
         "manuscript" in each["code"] for each in report["reservations"] + report["notes"]
     )
-    said = " ".join(cli(*arguments).out.split())
-    assert "1 of 2 blank cells" in said
-    assert "draws 0 not found games 1 found" in said
+    shown = " ".join(cli(*arguments).out.split())
+    assert "1 of 2 blank cells" in shown
+    assert "draws 0 not found games 1 found" in shown
+
+
+@pytest.mark.parametrize(
+    ("printed", "body", "message"),
+    [
+        ("0.25", "0.26", "0.25 is not in the manuscript."),
+        (
+            "0.25",
+            "$-0.25$",
+            "0.25 is not in the manuscript. Its digits are, with another sign or none.",
+        ),
+        ("0.25", r"0.26 \input{gone}", "0.25 is not in what could be read of the manuscript."),
+    ],
+)
+def test_an_absent_number_is_told_from_a_wrong_sign_and_an_unread_part(
+    tmp_path, printed, body, message
+):
+    stage = searched([saved(tmp_path / "m.tex", latex(body))], printed)
+    assert said(stage.notes, "claim-not-in-manuscript") == [message]
+    assert (stage.counts["cells"], stage.counts["cells_found"]) == (1, 0)
+    assert stage.counts["numbers_unclaimed"] == ("0.26" in body)
+
+
+def test_a_sign_that_cannot_be_read_is_named(tmp_path):
+    stage = searched([pdf(tmp_path / "m.pdf", text("The gap is \0010.25 here"))], "-0.25")
+    assert said(stage.notes, "claim-not-in-manuscript") == [
+        "-0.25 is not in the manuscript. Its digits are, after a glyph with no text: the sign "
+        "cannot be read."
+    ]
+
+
+def test_a_mismatch_that_the_text_lacks_is_a_reservation_with_its_rows_note(tmp_path):
+    rows = HEADER.strip() + ",note\nn,games,A,,games,7,from Table 2"
+    folder = release(tmp_path / "r", files={"claims.csv": rows})
+    report = verify.check(folder, manuscript=saved(tmp_path / "m.md", "1 game"))
+    assert said(report.reservations, "claim-not-in-manuscript") == [
+        "7 is not in the manuscript. The row's note: from Table 2"
+    ]
+
+
+def test_a_number_that_no_cell_covers_is_shown_once_where_it_first_stands(tmp_path):
+    far = "word " * 12
+    draft = saved(tmp_path / "m.md", f"First 0.5 {far}\n{far}then 0.75 {far}and 0.75 again")
+    assert [(each.code, each.file, each.line) for each in searched([draft]).notes] == [
+        ("number-not-claimed", str(draft), line) for line in (1, 2)
+    ]
+    assert said(searched([draft]).notes, "number-not-claimed") == [
+        f"0.5: “…First 0.5 {'word ' * 9}word…”",
+        f"0.75 (2 times): “…{'word ' * 9}then 0.75 {'word ' * 9}word…”",
+    ]
+
+
+def test_in_a_pdf_it_is_shown_with_its_page(tmp_path):
+    [note] = searched([pdf(tmp_path / "m.pdf", text("None"), text("Both 0.5 and 0.5"))]).notes
+    assert note.message.startswith("0.5 (page 2, 2 times): “…")
 
 
 VALUES = ["-0.0242", "+0.0128", "24.3%", '"6,611"', "4.2×", ">=80%", "1.1e-14", '"0,35"', "−1.5pp"]
