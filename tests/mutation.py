@@ -37,7 +37,9 @@ PARTS = {
     "conclusions": of_verdict("conclusions/*", "conclusions"),
     "consistency": of_verdict("consistency/*", "consistency report"),
     "integrity": of_verdict("integrity.py", "integrity examination report"),
-    "logs": of_verdict("logs/*", "games repeats opponent jobs examination report"),
+    "logs": of_verdict(
+        "logs/*", "games stored repeats opponent jobs reservations examination report"
+    ),
     "manuscript": of_verdict("manuscript.py", "manuscript"),
     "opponent": of_verdict("opponent/*", "opponent rerun tier1 view"),
     "reservations": of_verdict("reservations/*", "reservations"),

@@ -15,6 +15,7 @@ from tests.builders import (
     log_of,
     only_finding,
     release,
+    said,
     with_log,
 )
 
@@ -196,3 +197,32 @@ def test_notes_point_out_near_keys_twins_and_an_undeclared_count(tmp_path):
         "game-repeated",
         "games-undeclared",
     ]
+
+
+@pytest.mark.parametrize(
+    ("seeds", "junk", "message"),
+    [
+        ([1, 2], b"", ["Declared but not logged: 2."]),
+        ([1, 2], b"junk\n", []),  # That line might have been the game.
+        ([2, 3], b"junk\n", ["Logged but not declared: 1. Declared but not logged: 2, 3."]),
+    ],
+)
+def test_a_seed_is_missed_only_if_no_unread_line_could_hold_it(tmp_path, seeds, junk, message):
+    files = {"games/A.jsonl": log_of([game(seed=1)]) + junk}
+    folder = release(tmp_path, declared={"games": None, "seeds": seeds}, files=files)
+    assert said(verify.check(folder).findings, "seed-schedule") == message
+
+
+def test_only_the_settings_that_differ_are_named(tmp_path):
+    logged = game(config={"same": 1, "tools": {"on": True}})
+    folder = release(tmp_path, [logged], declared={"config": {"same": 1.0, "tools": 0}})
+    assert only_finding(folder).message == (
+        'It differs from release.json: config.tools is {"on": true}, not 0.'
+    )
+
+
+def test_a_moves_logged_status_is_counted(tmp_path):
+    statuses = {1: "well_formed", 3: "illegal", 5: None, 7: None, 9: None}
+    at = {ply: {"belief": belief(e8=1), "move_status": each} for ply, each in statuses.items()}
+    claims = "n,format,A,min_ply=1,move_well_formed_rate,80%"
+    assert verify.check(release(tmp_path, [game(at=at)], claims)).cells[0].computed == 0.8

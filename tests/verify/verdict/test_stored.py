@@ -1,0 +1,84 @@
+"""A response's stored `candidates`, `other` and `text`, against its `raw`."""
+
+import json
+
+import pytest
+
+from verify.verdict.logs.stored import content_fault, hides_payload, spelling_of
+
+E8, D7 = {"square": "e8", "p": 1}, {"square": "d7", "p": 0}
+PAYLOAD = {"candidates": [E8, D7], "other": 0}
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        PAYLOAD,
+        PAYLOAD | {"other": 0.0},
+        PAYLOAD | {"candidates": [D7, E8]},
+        PAYLOAD | {"candidates": [{"p": 1.0, "square": "E8", "piece": "king"}, D7]},
+    ],
+)
+def test_order_case_and_spelling_are_no_difference(stored):
+    assert content_fault(stored, PAYLOAD) is None
+
+
+@pytest.mark.parametrize(
+    "candidates",
+    [
+        [E8],
+        [E8, D7, D7],
+        [E8, D7 | {"square": "d6"}],
+        [E8, D7 | {"square": 7}],
+        [E8, D7 | {"p": 0.001}],
+        [E8, D7 | {"p": False}],
+        [E8, D7 | {"p": "0"}],
+        [E8 | {"p": 0}, D7 | {"p": 1}],
+        "e8",
+    ],
+)
+def test_other_candidates_are_a_fault(candidates):
+    fault = content_fault(PAYLOAD | {"candidates": candidates}, PAYLOAD)
+    assert fault.startswith("It logs the candidates ")
+
+
+def test_another_remainder_is_a_fault():
+    fault = content_fault(PAYLOAD | {"other": 0.25}, PAYLOAD | {"other": 0.5})
+    assert fault == "It logs `other` as 0.25; `raw` has 0.5."
+
+
+@pytest.mark.parametrize(("stored", "is_fault"), [("e8", False), ("d7", True), ([], True)])
+def test_candidates_that_are_no_list_are_compared_as_they_stand(stored, is_fault):
+    assert bool(content_fault({"candidates": stored}, {"candidates": "e8"})) == is_fault
+
+
+@pytest.mark.parametrize(("p", "is_fault"), [(None, True), (float("inf"), False), (2**70, True)])
+def test_a_number_that_json_cannot_write_is_still_compared(p, is_fault):
+    payload = {"candidates": [E8 | {"p": float("inf")}]}
+    assert bool(content_fault({"candidates": [E8 | {"p": p}]}, payload)) == is_fault
+
+
+@pytest.mark.parametrize(
+    ("record", "hides"),
+    [
+        ({}, False),
+        ({"text": "I cannot tell."}, False),
+        ({"text": json.dumps(PAYLOAD)}, True),
+        ({"text": json.dumps(PAYLOAD), **PAYLOAD}, False),
+        ({"text": json.dumps(PAYLOAD), "candidates": [E8]}, True),
+    ],
+)
+def test_text_hides_a_payload_that_is_not_the_scored_one(record, hides):
+    assert hides_payload(record) is hides
+
+
+@pytest.mark.parametrize("p", [1, 2**70])
+def test_a_response_without_raw_is_known_by_its_numbers(p):
+    records = [{"candidates": [E8 | {"p": p}], "other": other} for other in (0, 0, 0.5)]
+    first, copy, other = map(spelling_of, records)
+    assert first == copy != other
+
+
+def test_the_order_of_its_keys_does_not_disguise_it():
+    turned = {"p": 1, "square": "e8"}
+    assert spelling_of({"candidates": [turned]}) == spelling_of({"candidates": [E8]})
