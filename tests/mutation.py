@@ -1,4 +1,4 @@
-"""Mutation testing of all that decides a verdict. It needs `pip install mutmut`, and an hour.
+"""Mutation testing of all that decides a verdict. It needs `pip install mutmut`, and 90 minutes.
 
     python -m tests.mutation FOLDER [PART ...]
 
