@@ -131,7 +131,11 @@ def test_a_stopped_check_leaves_no_folder_and_no_worker(tmp_path, long_zip, send
     send(process.pid, number)
     assert (process.communicate(), process.returncode) == ((b"", b""), 128 + number)
     assert list(tmp_path.iterdir()) == []
-    assert [pid for pid in workers if Path(f"/proc/{pid}").exists()] == []
+    # A worker that was just being forked ends by itself, and may not have been reaped yet.
+    deadline = time.monotonic() + 30
+    while any(Path(f"/proc/{pid}").exists() for pid in workers):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def test_a_stop_that_falls_into_a_finalizer_is_not_lost():

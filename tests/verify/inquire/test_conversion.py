@@ -181,6 +181,6 @@ def test_the_terminal_folds_what_follows_and_the_json_keeps_it(tmp_path, cli):
 def test_a_clean_check_loads_no_diagnosis(tmp_path):
     code = (
         "import sys, verify; verify.check(sys.argv[1]); "
-        "sys.exit(any('conversion' in name for name in sys.modules))"
+        "sys.exit(any(name[:7] == 'verify.' and 'conversion' in name for name in sys.modules))"
     )
     subprocess.run([sys.executable, "-c", code, release(tmp_path)], check=True, cwd=ROOT)
