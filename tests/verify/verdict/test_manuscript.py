@@ -87,10 +87,11 @@ def test_a_mismatch_that_the_text_lacks_is_a_reservation_with_its_rows_note(tmp_
 def test_a_number_that_no_cell_covers_is_shown_once_where_it_first_stands(tmp_path):
     far = "word " * 12
     draft = saved(tmp_path / "m.md", f"First 0.5 {far}\n{far}then 0.75 {far}and 0.75 again")
-    assert [(each.code, each.file, each.line) for each in searched([draft]).notes] == [
+    notes = searched([draft]).notes
+    assert [(each.code, each.file, each.line) for each in notes] == [
         ("number-not-claimed", str(draft), line) for line in (1, 2)
     ]
-    assert said(searched([draft]).notes, "number-not-claimed") == [
+    assert said(notes, "number-not-claimed") == [
         f"0.5: “…First 0.5 {'word ' * 9}word…”",
         f"0.75 (2 times): “…{'word ' * 9}then 0.75 {'word ' * 9}word…”",
     ]
