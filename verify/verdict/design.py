@@ -3,6 +3,7 @@
 Logs of another study would mismatch through no fault of the printed numbers.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -34,8 +35,8 @@ def compare_designs(design: Design, ledger: Ledger, logs: Logs, is_whole: bool) 
     printed = [claim.quantity for claim in ledger.claims if claim.quantity and claim.is_printed]
     compared = {name for quantity in printed for name in quantity.of.conditions}
     theirs = [condition for given in ledger.designs for condition in given.conditions.values()]
-    differences: dict[str, dict[str, None]] = {}
-    unstated: dict[str, dict[str, None]] = {}
+    differences: dict[str, list[str]] = defaultdict(list)
+    unstated: dict[str, list[str]] = defaultdict(list)
     for their in theirs:
         name = their.name
         if name not in logs.totals:
@@ -43,10 +44,9 @@ def compare_designs(design: Design, ledger: Ledger, logs: Logs, is_whole: bool) 
         stated = _stated(design.conditions[name], logs.conditions[name].config, their)
         for key, ours, wanted in (*_counted(logs.totals[name], their), *stated):
             if ours is None:
-                unstated.setdefault(name, {})[f"{key} {quote(wanted)}"] = None
+                unstated[name].append(f"{key} {quote(wanted)}")
             elif not is_same(ours, wanted):
-                said = f"{key} is {quote(ours)}, not {quote(wanted)}"
-                differences.setdefault(name, {})[said] = None
+                differences[name].append(f"{key} is {quote(ours)}, not {quote(wanted)}")
     mismatches = [
         Finding("design-mismatch", _describe(name, said), condition=name)
         for name, said in differences.items()
@@ -66,6 +66,7 @@ def compare_designs(design: Design, ledger: Ledger, logs: Logs, is_whole: bool) 
 
 
 def _counted(totals: Counts, their: ConditionDesign) -> Iterator[Setting]:
+    """Yield each count of games that rules out the one in the claims' design."""
     if contradicts(their.games, totals.counts["games"], totals.unread):
         yield "games", totals.counts["games"], their.games
     if contradicts(their.model_white, totals.white, totals.unread):
@@ -75,6 +76,8 @@ def _counted(totals: Counts, their: ConditionDesign) -> Iterator[Setting]:
 def _stated(
     our: ConditionDesign, config: Mapping[str, Any], their: ConditionDesign
 ) -> Iterator[Setting]:
+    """Yield each setting that the two designs must share, whether or not they do."""
+    yield "variant", our.variant, their.variant
     if their.max_plies is not None:
         yield "max_plies", our.max_plies, their.max_plies
     identifier = (their.config or {}).get("identifier")
@@ -85,8 +88,10 @@ def _stated(
 
 
 def _describe(name: str, differences: Collection[str]) -> str:
-    return f"The logs of {name} are of another study than the claims: {', and '.join(differences)}."
+    listed = ", and ".join(dict.fromkeys(differences))  # Several designs may say the same.
+    return f"The logs of {name} are of another study than the claims: {listed}."
 
 
 def _describe_unstated(keys: Collection[str]) -> str:
-    return f"The claims are about games with {' and '.join(keys)}. The release does not state that."
+    listed = " and ".join(dict.fromkeys(keys))
+    return f"The claims are about games with {listed}. The release does not state that."

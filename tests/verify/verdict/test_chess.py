@@ -244,3 +244,13 @@ def test_the_cross_checks_know_that_an_error_is_no_draw_and_that_games_can_be_le
 )
 def test_regent_chess_takes_a_forfeit_and_nothing_else_of_ordinary_chess(tmp_path, logged, found):
     assert places(verify.check(release(tmp_path, [logged]))) == found
+
+
+@pytest.mark.parametrize(("logs", "claims"), [(CHESS, None), (None, CHESS)])
+def test_games_of_the_other_variant_are_of_another_study(tmp_path, logs, claims):
+    study = release(tmp_path / "study", [game(QUIET)], None, claims)
+    report = verify.check(release(tmp_path / "logs", [game(QUIET)], "", logs), claims=study)
+    [finding] = report.findings
+    assert (finding.code, finding.condition) == ("design-mismatch", "A")
+    assert "variant is" in finding.message
+    assert report.cells[0].verdict == "unchecked"
