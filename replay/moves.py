@@ -111,7 +111,7 @@ def legal_captures_of(position: Position, victim: Square, mode: Mode) -> list[Mo
     found = _en_passant_captures(position) if en_passant == victim + FORWARD[turn] else []
     for origin in attackers(board, victim, turn):
         found += _moves(board[origin], origin, victim)
-    return found and _allowed(position, found, mode)
+    return _allowed(position, found, mode) if found else []
 
 
 def _attacks_on_pieces(position: Position) -> Iterator[tuple[Square, Square]]:
@@ -129,6 +129,7 @@ def _attacks_on_pieces(position: Position) -> Iterator[tuple[Square, Square]]:
 
 
 def _allowed(position: Position, pseudo_legal: list[Move], mode: Mode) -> list[Move]:
+    """Those of the pseudo-legal moves that the mode allows."""
     if mode == "regent":
         return pseudo_legal
     return [move for move in pseudo_legal if _keeps_king_safe(position, move)]

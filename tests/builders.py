@@ -34,6 +34,7 @@ QUIET = "e2e4 a7a6 a2a3 b7b6 b2b3 c7c6 c2c3 h7h6 h2h3"
 
 
 def play(turns, fen=None, max_plies=None, may_shift=False, **readings):
+    """Play Regent Chess from the start or a FEN. With `may_shift`, no shift has to wait."""
     game = Game(Rules.from_readings(readings, max_plies), parse_fen(fen) if fen else START)
     for side in game.sides.values() if may_shift else ():
         side.shift_from = 0
@@ -41,6 +42,7 @@ def play(turns, fen=None, max_plies=None, may_shift=False, **readings):
 
 
 def play_on(game, turns):
+    """Play more turns of a game, and return it."""
     for turn in turns.split():
         assert game.ending is None, f"the game ended before {turn}"
         shift, _, move = turn.rpartition(">")
@@ -54,12 +56,13 @@ def play_on(game, turns):
 
 
 def belief(other=None, **named):
+    """A payload, with a keyword for the p of each square."""
     stated = {"candidates": [{"square": square, "p": p} for square, p in named.items()]}
     return stated if other is None else stated | {"other": other}
 
 
 def game(turns=WHITE_WINS, name="A-1", at=None, result=None, **keys):
-    """The model is White. `at` maps a ply to keys that its record gains."""
+    """A logged game, with the model as White. `at` maps a ply to keys that its record gains."""
     plies = []
     for number, turn in enumerate(turns.split(), start=1):
         shift, _, move = turn.rpartition(">")
@@ -79,15 +82,16 @@ def game(turns=WHITE_WINS, name="A-1", at=None, result=None, **keys):
 
 
 def log_of(games):
-    return "".join(json.dumps(each) + "\n" for each in games).encode()
+    """The bytes of a log that holds these games."""
+    return "".join(json.dumps(logged) + "\n" for logged in games).encode()
 
 
 def release(folder, games=None, claims=None, declared=None, files=None, **design):
-    """`declared` goes into every condition; `files` are written last, and sealed too."""
+    """Write a sealed release. `declared` goes into every condition, and `files` replace any."""
     games = [game()] if games is None else games
     by_condition = {"A": []} if not games else {}
-    for each in games:
-        by_condition.setdefault(each["condition"], []).append(each)
+    for logged in games:
+        by_condition.setdefault(logged["condition"], []).append(logged)
     conditions = {
         name: {"logs": [f"games/{name}.jsonl"], "games": len(own), "beliefs": False}
         | (declared or {})
@@ -123,6 +127,7 @@ def with_log(folder, name, content, **keys):
 
 
 def seal(folder):
+    """Write SHA256SUMS for every file, without the kit's help."""
     paths = sorted(p for p in folder.rglob("*") if p.is_file() and p.name != "SHA256SUMS")
     lines = [
         f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(folder).as_posix()}\n"
@@ -133,6 +138,7 @@ def seal(folder):
 
 
 def copy_of(source, target):
+    """Copy a release, so that it can be written to even if the original cannot."""
     shutil.copytree(source, target, copy_function=shutil.copyfile)
     for folder in [target, *(path for path in target.rglob("*") if path.is_dir())]:
         folder.chmod(0o755)
@@ -140,6 +146,7 @@ def copy_of(source, target):
 
 
 def edit_design(folder, change):
+    """Let `change` edit release.json in place, and seal the release again."""
     design = json.loads((folder / "release.json").read_bytes())
     change(design)
     (folder / "release.json").write_text(json.dumps(design))
@@ -151,6 +158,7 @@ def codes(findings):
 
 
 def only_finding(folder):
+    """Check a release that must fail with exactly one finding, and return that."""
     report = verify.check(folder)
     assert len(report.findings) == 1, report.findings
     assert report.verdict == "failed"
@@ -158,7 +166,7 @@ def only_finding(folder):
 
 
 def archive_of(files, kind, prefix=""):
-    """`files` maps each member's name to its bytes."""
+    """The bytes of an archive. `files` maps each member's name to its bytes."""
     packed = io.BytesIO()
     if kind == "zip":
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -174,6 +182,7 @@ def archive_of(files, kind, prefix=""):
 
 
 def saved(path, content):
+    """Write text or bytes, and return the path."""
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
 
@@ -188,4 +197,5 @@ def believing(chances, condition="A", **keys):
 
 
 def said(findings, code):
+    """The messages of the findings with that code."""
     return [finding.message for finding in findings if finding.code == code]

@@ -67,6 +67,12 @@ class Tally(Field):
     kind = "count"
 
 
+class Fraction(Field):
+    """A rate that the recipe computes itself."""
+
+    kind = "rate"
+
+
 class RulesTally(Tally):
     """A count that needs the conditions' rules documents."""
 

@@ -106,8 +106,10 @@ def is_in_bounds(corpus: Corpus, options: Options) -> Column:
     """Whether each decision fits the options on plies, on pieces and on `truth`."""
     pieces = corpus.decisions["pieces"]
     in_stratum = (options["min_pieces"] <= pieces) & (pieces <= options["max_pieces"])
-    if (truth := options.get("truth", "any")) != "any":
-        in_stratum &= (corpus.decisions["truth"] == corpus.decisions["king"]) == (truth == "king")
+    truth = options.get("truth", "any")
+    if truth != "any":
+        is_king = corpus.decisions["truth"] == corpus.decisions["king"]
+        in_stratum &= is_king if truth == "king" else ~is_king
     return _both(is_in_ply_band(corpus, options), in_stratum)
 
 
@@ -196,11 +198,6 @@ def comparator_pieces(corpus: Corpus, options: Options) -> Column:
     return pieces if options["comparator"] == "live" else np.full_like(pieces, 16)
 
 
-def _both(first: Column, second: Column) -> Column:
-    """`first & second`, typed as a column. numpy's own annotations give `Any`."""
-    return first & second
-
-
 def on_pieces(corpus: Corpus, options: Options) -> tuple[Column, Column]:
     """For each decision, the comparator's q on the opposing king, and on each other live piece."""
     if options["baseline"] == "uniform":
@@ -222,3 +219,8 @@ def on_named(corpus: Corpus, options: Options) -> tuple[Column, Column]:
     q = np.where(names(corpus, corpus.decisions["king"]), on_king, on_piece)
     q[corpus.is_among(corpus.decisions["dead"])] = 0
     return q, 1 - corpus.sum_by_decision(q)
+
+
+def _both(first: Column, second: Column) -> Column:
+    """`first & second`, typed as a column. numpy's own annotations give `Any`."""
+    return first & second

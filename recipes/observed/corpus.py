@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recipes.observed.responses import NO_BELIEF, PROBE_OUTCOMES, Belief, Probe, probe_distances
+from recipes.observed.responses import PROBE_OUTCOMES, Belief, Probe, probe_distances
 from replay.board import KING, OPPONENT, Color, Square, attackers, squares_of
 from replay.chess import ChessGame
 from replay.game import Ending, Game
@@ -25,7 +25,6 @@ Column = NDArray[Any]
 Columns = dict[str, Column]
 
 NO_CAPTURE = -1
-ABSENT = Belief(NO_BELIEF, {})
 
 # The numpy type of a column follows from its Python type, unless the column needs more than a byte.
 _WIDE = {"ply": "i4", "plies": "i4", "decisions": "i4", "opponent_moves": "i4", "dead": "u8"}

@@ -58,6 +58,9 @@ class Belief(NamedTuple):
         return "malformed" if self.kind == MALFORMED else "incoherent"
 
 
+UNSTATED = Belief(NO_BELIEF, {})  # that of a decision with no belief
+
+
 class Probe(NamedTuple):
     """An answer over all live squares, as the kit judges it. `order` is that of its roster."""
 

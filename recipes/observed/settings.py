@@ -41,7 +41,8 @@ def differing_keys(first: Any, second: Any) -> list[str]:
 
     A group that is not an object counts as one setting.
     """
-    x, y = (group if isinstance(group, dict) else {"": group} for group in (first, second))
+    x = first if isinstance(first, dict) else {"": first}
+    y = second if isinstance(second, dict) else {"": second}
     return [key for key in x | y if not is_same(x.get(key), y.get(key))]
 
 

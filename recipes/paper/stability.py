@@ -30,7 +30,7 @@ from recipes.grammar.options import PLY_BAND, Options
 from recipes.grammar.rows import Rows, is_state
 from recipes.observed.corpus import Corpus
 
-ZERO = 1e-9
+ZERO = 1e-9  # Distances this close are equal.
 
 
 def select(corpus: Corpus, options: Options) -> Rows:

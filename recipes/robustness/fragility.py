@@ -23,6 +23,7 @@ from recipes.grammar.fields import (
     SIGNED,
     TIE,
     Field,
+    Fraction,
     Games,
     ProcedureRecipe,
     Tally,
@@ -56,9 +57,11 @@ def search(rows: Rows, options: Options, bootstrap: Bootstrap) -> Drop | None:
     own = without([])
     if own is None:
         return None
-    falls = own.label == "replicates" or (own.label == "unresolved" and own.delta < -TIE)
+    largest_first = own.label == "replicates" or (own.label == "unresolved" and own.delta < -TIE)
     sums = [round(total, 9) for total in every.sums.tolist()]
-    order = sorted(np.flatnonzero(every.counts).tolist(), key=sums.__getitem__, reverse=falls)
+    order = sorted(
+        np.flatnonzero(every.counts).tolist(), key=sums.__getitem__, reverse=largest_first
+    )
 
     @cache
     def change(k: int) -> Drop | None:
@@ -68,7 +71,10 @@ def search(rows: Rows, options: Options, bootstrap: Bootstrap) -> Drop | None:
     low, high = 0, len(order) // 2
     while change(high) and high - low > 1:
         middle = (low + high) // 2
-        low, high = (low, middle) if change(middle) else (middle, high)
+        if change(middle):
+            high = middle
+        else:
+            low = middle
     return change(high)
 
 
@@ -84,12 +90,6 @@ def procedure(rows: Callable[[], Rows], options: Options, bootstrap: Bootstrap) 
         "new_delta": found.rest.delta,
         "new_label": found.rest.label,
     }
-
-
-class Fraction(Field):
-    """A rate that the recipe computes itself."""
-
-    kind = "rate"
 
 
 RECIPE = ProcedureRecipe(

@@ -3,7 +3,9 @@ from math import inf
 import pytest
 
 import verify
-from recipes.quantity import parse_quantity
+from recipes.calculator import parts
+from recipes.grammar.options import InvalidQuantity, split_options
+from recipes.quantity import parse_of, parse_quantity
 from tests.reference import ROOT
 
 
@@ -36,3 +38,68 @@ def test_every_computed_number_lies_in_its_possible_range(name):
     for cell in numbers:
         low, high = cell.claim.quantity.possible_range
         assert low <= cell.computed <= high, cell.cell
+
+
+@pytest.mark.parametrize("text", ["A+B", "A vs B+C", "min(A B)", "max(A B+C)"])
+def test_what_a_quantity_is_of_survives_reading_and_writing(text):
+    assert str(parse_of.__wrapped__(text)) == text
+
+
+def test_a_quantity_names_the_parts_that_it_rests_on():
+    def named(*quantity):
+        return [(str(q.of), q.field, q.changed_options) for q in parts(parse_quantity(*quantity))]
+
+    assert named("r1", "A vs B", {}, "lo") == [("A", "delta", {}), ("B", "delta", {})]
+    stratum = {"min_pieces": "8"}
+    assert named("r1", "A", stratum, "event_share") == [
+        ("A", "events", {"min_pieces": 8}),
+        ("A", "events", {}),
+    ]
+
+
+def test_readings_that_cannot_change_a_recipe_share_its_work():
+    plain, idle, active = (
+        parse_quantity("r1", "A", options, "delta").without_idle_readings()
+        for options in ({}, {"top_rank": "unique"}, {"averaging": "games"})
+    )
+    assert plain == idle != active
+
+
+@pytest.mark.parametrize(
+    ("recipe", "of", "options", "field", "message"),
+    [
+        ("r3", "A", "", "delta", "no recipe 'r3'. Did you mean r2 or r1?"),
+        ("r2", "A", "", "events", "r2 has no field 'events' for A."),
+        ("r1", "A", "", "ratio", "no field 'ratio'"),
+        ("r1", "A vs B", "", "standing", "no field 'standing' for A vs B"),
+        ("tracker", "A vs B", "", "lo", "no field 'lo'"),
+        ("r1", "min(A+B C)", "", "label", "no field 'label' for min(A+B C)"),
+        ("r1", "A+A", "", "delta", "names a condition twice"),
+        ("r1", "A B", "", "delta", "is not a condition, a pool"),
+        ("r1", "min()", "", "delta", "is not a condition, a pool"),
+        ("design", "A+B vs C", "", "question", "takes two conditions"),
+        ("design", "A", "", "question", "takes two conditions"),
+        ("r1", "A", "minply=3", "delta", "no option 'minply'. Did you mean min_ply"),
+        ("r1", "A", "min_ply=x", "delta", "min_ply takes a whole number, not 'x'"),
+        ("r1", "A", "min_ply", "delta", "not of the form key=value"),
+        ("r1", "A", "min_ply=1 min_ply=2", "delta", "given twice"),
+        ("r1", "A", "averaging=plies", "delta", "takes events or games, not 'plies'"),
+        ("feasibility", "A", "margin=nan", "ruling", "margin takes a number"),
+    ],
+)
+def test_a_quantity_that_cannot_be_computed_is_refused(recipe, of, options, field, message):
+    with pytest.raises(InvalidQuantity) as refusal:
+        parse_quantity(recipe, of, split_options(options), field)
+    assert message in str(refusal.value)
+
+
+def test_keywords_are_read_in_any_case_and_spacing():
+    typed = parse_quantity(
+        "R1", "A + B  VS C", split_options("Min_Ply = 9 averaging=Games"), "Delta"
+    )
+    assert typed == parse_quantity(
+        "r1", "A+B vs C", {"min_ply": "9", "averaging": "games"}, "delta"
+    )
+    assert parse_quantity("r1", "MAX (A, B)", {}, "lo") == parse_quantity(
+        "r1", "max(A B)", {}, "lo"
+    )

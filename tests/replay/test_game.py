@@ -244,3 +244,12 @@ def test_a_pinned_piece_may_not_even_capture_the_regent():
 )
 def test_where_a_log_may_stop_before_the_rules_end_the_game(logged, allowed):
     assert play("e2e4").allowed_stop(Ending(*logged)) == allowed
+
+
+def test_a_white_pawn_restarts_the_counts_under_that_reading():
+    assert play("g1f3 g8f6 e2e4", pawn_resets_clocks="yes").fifty_clock == 0
+
+
+def test_a_refusal_names_what_attacks_the_movers_own_king():
+    with pytest.raises(IllegalMove, match="attacked from h4, and White"):
+        play("e2e4 e7e5 a2a3 d8h4 f2f3")

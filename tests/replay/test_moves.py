@@ -9,7 +9,7 @@ import zstandard
 
 from replay.board import SQUARES, is_king_attacked
 from replay.fen import parse_fen, write_fen
-from replay.moves import is_checkmated, is_legal, legal_captures_of, legal_moves
+from replay.moves import has_legal_move, is_checkmated, is_legal, legal_captures_of, legal_moves
 from replay.position import START, Move
 from replay.san import parse_san, write_san
 from replay.uci import parse_uci, write_uci
@@ -152,3 +152,9 @@ def test_perft_equals_the_published_en_passant_counts():
 def assert_same_moves_as_python_chess(position):
     fen = write_fen(position)
     assert moves(fen) == sorted(move.uci() for move in chess.Board(fen).legal_moves)
+
+
+def test_a_side_that_is_mated_has_moves_only_in_regent_mode():
+    position = parse_fen("R5k1/5ppp/8/8/8/8/8/4K3 b - -")
+    assert [has_legal_move(position, mode) for mode in ("king", "regent")] == [False, True]
+    assert [is_checkmated(position, mode) for mode in ("king", "regent")] == [True, False]

@@ -3,7 +3,7 @@ import pytest
 from replay.fen import parse_fen, write_fen
 from replay.position import START, Move
 from replay.refusals import IllegalMove
-from replay.san import parse_san, write_san
+from replay.san import is_san, parse_san, write_san
 from replay.uci import parse_uci, write_uci
 
 PINNED_KNIGHT = "4r2k/8/8/8/8/8/4N3/1N2K3 w - -"
@@ -78,3 +78,8 @@ def test_san_must_fit_exactly_one_move(fen, text, message):
     with pytest.raises(IllegalMove) as refusal:
         parse_san(parse_fen(fen), text, "regent")
     assert str(refusal.value) == message
+
+
+def test_san_is_known_by_its_form():
+    assert all(map(is_san, ["Nf3+", " e8=Q#", "O-O", "0-0-0", "o-o!"]))
+    assert not any(map(is_san, ["+Nf3", "e9", "O-O-O-O", "Nf3X"]))

@@ -41,7 +41,7 @@ class ChessReplay(BaseReplay):
 
     @property
     def mode(self) -> Mode:
-        """Ordinary chess has the moves of King Mode."""
+        """King Mode, whose moves are those of ordinary chess."""
         return "king"
 
     def turn(self, record: Record) -> bool:
@@ -66,7 +66,7 @@ class ChessReplay(BaseReplay):
         if record.get("shift") is not None:
             raise IllegalShift("The ply has a `shift`, which ordinary chess does not allow.")
         if text is None:
-            self._null_move()
+            self._require_null_allowed()
         elif text == PASS:
             side = self.game.position.turn.title()
             raise IllegalMove(f"{side} passes, which ordinary chess does not allow.")
@@ -77,7 +77,7 @@ class ChessReplay(BaseReplay):
                 raise IllegalMove(self._why_not_uci(text)) from None
             self.game.play(move)
 
-    def _null_move(self) -> None:
+    def _require_null_allowed(self) -> None:
         is_last = self._ply == len(self.logged["plies"])
         is_allowed = is_last and self.logged["result"]["termination"] in STOPPED_MID_TURN
         if not is_allowed or self.game.ending is not None:
@@ -128,5 +128,5 @@ class ChessReplay(BaseReplay):
         return observe_chess_game(self.logged["game"], self.game, ending, self._model)
 
     def _waiting_regents(self) -> Iterable[Square]:
-        """A harness of Regent Chess may still store the Regent, which is then always the king."""
+        """Return the waiting king's squares, which a harness of Regent Chess may still store."""
         return [board.index(KING[OPPONENT[turn]]) for board, turn, _, _ in self._positions]

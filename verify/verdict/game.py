@@ -12,7 +12,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from recipes.observed.corpus import (
-    ABSENT,
     Decision,
     OpponentTurn,
     ReplayedGame,
@@ -20,7 +19,14 @@ from recipes.observed.corpus import (
     observe_outcome,
     observe_turn,
 )
-from recipes.observed.responses import Belief, Probe, find_payload, read_belief, read_probe
+from recipes.observed.responses import (
+    UNSTATED,
+    Belief,
+    Probe,
+    find_payload,
+    read_belief,
+    read_probe,
+)
 from replay.board import OPPONENT, PIECES, SQUARE_NAMES, SQUARES_IN_ANY_CASE, Square, squares_of
 from replay.chess import ChessGame
 from replay.game import Ending, Game
@@ -152,6 +158,7 @@ class BaseReplay(ABC):
         return []
 
     def _why_not_uci(self, text: str) -> str:
+        """Say that a move is not UCI. If it is legal as SAN, say how to write it."""
         if not is_san(text[:20]):
             return f"{quote(text)} is not a move in UCI, such as e2e4 or e7e8q."
         try:
@@ -168,6 +175,7 @@ class BaseReplay(ABC):
         return self._stop("result-mismatch", f"{ended}, but the log goes on.")
 
     def _stop(self, code: Code, message: str) -> bool:
+        """Report a fault that breaks the game. Return false, for `turn` to pass on."""
         self._report(code, message)
         self.is_broken = True
         return False
@@ -241,7 +249,8 @@ class Replay(BaseReplay):
             return self._stop("illegal-move", str(error))
         if watched and record["move"] is not None:
             self.opposing_turns.append(watched)
-            self._opposing_shift = watched.move if watched.shifts else self._opposing_shift
+            if watched.shifts:
+                self._opposing_shift = watched.move
         return True
 
     def _judge_result(self) -> Ending:
@@ -265,7 +274,7 @@ class Replay(BaseReplay):
     def _move(self, record: Record) -> None:
         game, text = self.game, record["move"]
         if text is None:
-            self._null_move(record)
+            self._require_null_allowed(record)
         elif text == PASS:
             game.play_pass()
         else:
@@ -279,7 +288,7 @@ class Replay(BaseReplay):
                 self._decide(record, move)
             game.advance(move, after)
 
-    def _null_move(self, record: Record) -> None:
+    def _require_null_allowed(self, record: Record) -> None:
         if record.get("shift") is not None:
             is_allowed = self.game.ending is not None
         else:
@@ -294,7 +303,7 @@ class Replay(BaseReplay):
         """Record one of the model's moves, with its belief and probes."""
         logged = record.get("belief")
         if logged is None:
-            belief = ABSENT
+            belief = UNSTATED
             self.counts["decisions_without_belief"] += 1
             if self.context.expects_beliefs:
                 self._report("belief-missing", "The model moves, but states no belief.")
@@ -325,8 +334,10 @@ class Replay(BaseReplay):
 
     def _read_probes(self, records: list[Record]) -> list[Probe]:
         live = squares_of(self.game.position.board, self.game.waiting.color)
-        probes = [read_probe(self._payload(one), one.get("order") or 0, live) for one in records]
-        for number, (logged, probe) in enumerate(zip(records, probes, strict=True), start=1):
+        probes = []
+        for number, logged in enumerate(records, start=1):
+            probe = read_probe(self._payload(logged), logged.get("order") or 0, live)
+            probes.append(probe)
             if logged.get("status") not in (None, probe.status):
                 cause = f" ({probe.outcome})" if probe.outcome != probe.status else ""
                 message = f"Probe {number} is logged as {logged['status']}, but is {probe.status}"

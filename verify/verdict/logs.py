@@ -91,7 +91,9 @@ def replay_logs(release: Release, files: Files, request: Request, watched: Colle
     total = None if None in declared_games else sum(filter(None, declared_games))
     places: GamePlaces = {}
     repeats = Repeats()
-    accumulators = {design.name: Accumulator(Roster(design, places), repeats) for design in designs}
+    accumulators = {
+        design.name: _Accumulator(Roster(design, places), repeats) for design in designs
+    }
     ignored_keys: _IgnoredKeys = {}
 
     done = 0
@@ -121,7 +123,7 @@ def jobs_for(release: Release, designs: Iterable[ConditionDesign], request: Requ
     return 1 if size < _SMALL_LOGS_BYTES else min(usable_cores(), _MOST_JOBS)
 
 
-class Accumulator:
+class _Accumulator:
     """Adds up the replayed batches of one condition."""
 
     def __init__(self, roster: Roster, repeats: Repeats) -> None:
@@ -199,6 +201,7 @@ class Accumulator:
         )
 
     def _unread_logs(self) -> list[Finding | None]:
+        """Return an entry for each log that was not read to its end, in the design's order."""
         design, unread = self.roster.design, dict(self.unread_logs)
         message = f"Reading stopped at the limit of {LIMITS.invalid_lines:,} invalid lines."
         for file in filter(self.has_given_up, design.logs):
@@ -210,9 +213,10 @@ def _batches(
     release: Release,
     files: Files,
     request: Request,
-    accumulators: dict[str, Accumulator],
+    accumulators: dict[str, _Accumulator],
     watched: Collection[str],
 ) -> Iterator[Batch]:
+    """Yield the lines of every log, and tell its accumulator of a log that cannot be read."""
     for name, accumulator in accumulators.items():
         for file in accumulator.roster.design.logs:
             if file in files.unusable:
@@ -232,6 +236,7 @@ def _batches(
 
 
 def _replay_batch(batch: Batch) -> _ReplayedBatch:
+    """Read and replay some lines. This is what a worker runs."""
     result, games = _ReplayedBatch(batch.context), []
     for number, line in batch.lines:
         logged, ignored_keys = read_game_and_keys(line, number, batch.context)
@@ -262,7 +267,9 @@ def _replay_batch(batch: Batch) -> _ReplayedBatch:
 
 
 def _only_the_opponent_has_beliefs(replay: BaseReplay) -> bool:
-    is_model_silent = 0 < len(replay.decisions) == replay.counts["decisions_without_belief"]
+    """Tell whether the beliefs are all on the other side, as when `model_color` is wrong."""
+    silent = replay.counts["decisions_without_belief"]
+    is_model_silent = silent > 0 and silent == len(replay.decisions)
     first_opposing = 1 if replay.logged["model_color"] == "white" else 0
     opposing_plies = replay.logged["plies"][first_opposing::2]
     return is_model_silent and any(ply.get("belief") for ply in opposing_plies)

@@ -89,7 +89,7 @@ class Log:
             self.fault = fault
 
     def games(self) -> Iterator[LoggedGame]:
-        """Yield each valid game. The check reports the lines that are none."""
+        """Yield each valid game, and pass over the lines that the check reports as invalid."""
         for number, line in self.lines():
             record = read_game(line, number, self.context)
             if not isinstance(record, Finding):

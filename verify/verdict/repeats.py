@@ -62,14 +62,12 @@ class Repeats:
     """Collects the repeats of a release. Give it every game, in log order."""
 
     def __init__(self) -> None:
-        self._by_wording, self._by_play, self._by_turns = (
-            _FirstGames(),
-            _FirstGames(),
-            _FirstGames(),
-        )
+        self._by_turns = _FirstGames()
+        self._by_play = _FirstGames()  # by the turns and the stated probabilities
+        self._by_wording = _FirstGames()  # by the turns and the replies' text
         self._conditions: dict[str, _RepeatsInCondition] = defaultdict(_RepeatsInCondition)
 
-    def add(self, summary: GameSummary, condition: str, file: str, is_chess: bool = False) -> None:
+    def add(self, summary: GameSummary, condition: str, file: str, is_chess: bool) -> None:
         """Compare a game with all earlier ones. Only a long game can repeat another condition's."""
         game = _SeenGame(summary.game, condition, summary.seed, summary.source, summary.model_white)
         found = self._conditions[condition]
@@ -120,12 +118,19 @@ class Repeats:
                 f"one, and cannot be counted as new: {some(copies)}."
             )
         if message:
-            names = tuple(dict.fromkeys(n for copy in copies for n in (copy.game, copy.original)))
-            gap = Finding("copied-games", message, condition=condition, games=names)
+            gap = Finding("copied-games", message, condition=condition, games=_names_in(copies))
             return Stage(gaps=(gap,), notes=tuple(found.notes))
         doubts = " ".join(_doubts(found, condition, games))
         reservations = (Finding("repeated-game", doubts, condition=condition),) if doubts else ()
         return Stage(reservations=reservations, notes=tuple(found.notes))
+
+
+def _names_in(repeats: list[_Repeat]) -> tuple[str, ...]:
+    """Return the names of the games and of their originals, each once."""
+    names: list[str] = []
+    for repeat in repeats:
+        names += repeat.game, repeat.original
+    return tuple(dict.fromkeys(names))
 
 
 def _is_rerun(game: _SeenGame, original: _SeenGame) -> bool:
@@ -137,11 +142,14 @@ def _is_rerun(game: _SeenGame, original: _SeenGame) -> bool:
 def _is_other_side_or_listing(game: _SeenGame, original: _SeenGame) -> bool:
     """Tell whether one game of a PGN file is only listed again, for another player or condition."""
     is_same_game = game.source is not None and game.source == original.source
-    listing, first_listing = ((one.condition, one.model_white) for one in (game, original))
-    return is_same_game and listing != first_listing
+    is_same_listing = (
+        game.condition == original.condition and game.model_white == original.model_white
+    )
+    return is_same_game and not is_same_listing
 
 
 def _doubts(found: _RepeatsInCondition, condition: str, games: int) -> Iterator[str]:
+    """Yield the sentences of the warning about repeats that may be honest."""
     if found.word_for_word:
         repeats = found.word_for_word
         verb = "was" if len(repeats) == 1 else "were"

@@ -4,22 +4,11 @@ import numpy as np
 import pytest
 
 import verify
-from recipes.calculator import parts
 from recipes.grammar.fields import Games, Ranked, Standing
 from recipes.grammar.options import Option, nearest
 from recipes.grammar.rows import Rows, is_confident
 from recipes.intervals import Band
-from recipes.observed.corpus import Condition, Corpus
-from recipes.observed.responses import (
-    INCOHERENT,
-    MALFORMED,
-    NAMES_DEAD_SQUARE,
-    find_payload,
-    read_belief,
-)
-from recipes.paper.design import compare, compare_configs
-from recipes.quantity import parse_of, parse_quantity
-from replay.position import START
+from recipes.quantity import parse_quantity
 from tests.builders import belief, game, release
 from verify.explain.trace import formula_of
 from verify.verdict.run import examine
@@ -61,31 +50,6 @@ def test_with_no_near_name_some_known_ones_are_listed():
     assert nearest("zz", letters) == "Known: a, b, c, d, e, f, g, h, i, j, k, l, …"
     assert nearest("zz", []) == "Known: none."
     assert nearest("ab", ["ab1", "ab2", "ab3", "ab4"]).count(" or ") == 2
-
-
-@pytest.mark.parametrize("text", ["A+B", "A vs B+C", "min(A B)", "max(A B+C)"])
-def test_what_a_quantity_is_of_survives_reading_and_writing(text):
-    assert str(parse_of.__wrapped__(text)) == text
-
-
-def test_a_quantity_names_the_parts_that_it_rests_on():
-    def named(*quantity):
-        return [(str(q.of), q.field, q.changed_options) for q in parts(parse_quantity(*quantity))]
-
-    assert named("r1", "A vs B", {}, "lo") == [("A", "delta", {}), ("B", "delta", {})]
-    stratum = {"min_pieces": "8"}
-    assert named("r1", "A", stratum, "event_share") == [
-        ("A", "events", {"min_pieces": 8}),
-        ("A", "events", {}),
-    ]
-
-
-def test_readings_that_cannot_change_a_recipe_share_its_work():
-    plain, idle, active = (
-        parse_quantity("r1", "A", options, "delta").without_idle_readings()
-        for options in ({}, {"top_rank": "unique"}, {"averaging": "games"})
-    )
-    assert plain == idle != active
 
 
 def test_rows_are_pooled_in_order():
@@ -153,41 +117,3 @@ def test_only_renormalised_probabilities_are_allowed_for_their_rounding():
     p = np.array([0.5, 0.5 - 1e-12, 0.499])
     assert is_confident(p, {"probabilities": "stated"}).tolist() == [True, False, False]
     assert is_confident(p, {"probabilities": "renormalised"}).tolist() == [True, True, False]
-
-
-@pytest.mark.parametrize(
-    ("payload", "kind", "flaw"),
-    [
-        (None, MALFORMED, "it has no payload"),
-        (
-            {"candidates": [{"square": "e8", "p": 1}] * 2},
-            INCOHERENT,
-            "it lists no square, or a repeated or invalid one",
-        ),
-        (belief(e8="1"), INCOHERENT, "a probability is not a number from 0 to 1"),
-        (belief(e8=0.5), INCOHERENT, "its mass sums to 0.5"),
-        (belief(e4=1), NAMES_DEAD_SQUARE, "a named square has no opposing piece"),
-    ],
-)
-def test_a_flawed_belief_says_why(payload, kind, flaw):
-    read = read_belief(payload, START.board, "pnbrqk")
-    assert (read.kind, read.flaw) == (kind, flaw)
-
-
-def test_empty_objects_and_lists_of_numbers_are_json_in_a_longer_response():
-    raw = '{ {"candidates": [1, 2], "a": {}} {"candidates": [3], 4}'
-    assert find_payload(raw)["candidates"] == [1, 2]
-
-
-def test_differences_in_both_groups_add_up():
-    x, y = ({"identifier": "m", "instrument": {"a": n}, "inference": {"b": n}} for n in (1, 2))
-    assert compare_configs(x, y)["question"] == "sensitivity"
-
-
-def test_hunks_need_both_rules_documents_and_count_each_run_once():
-    def hunks(x, y):
-        sides = (Condition(Corpus.joined([]), rules_lines=lines) for lines in (x, y))
-        return compare(*sides)["rules_hunks"]
-
-    assert hunks([b"a", b"b", b"c", b"d"], [b"x", b"y", b"c", b"z"]) == 2
-    assert hunks([b"a"], None) is hunks(None, [b"a"]) is None

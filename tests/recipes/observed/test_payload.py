@@ -105,3 +105,8 @@ FLOATS = st.from_regex(r"-?[0-9]\.[0-9]{1,25}e-?[0-9]{1,3}", fullmatch=True)
 def test_the_shortcut_for_one_object_gives_what_the_search_gives(value, before):
     raw = f'{before}{{"candidates": {value}}}'
     assert repr(find_payload(raw)) == repr(search_payload(raw, "candidates"))
+
+
+def test_empty_objects_and_lists_of_numbers_are_json_in_a_longer_response():
+    raw = '{ {"candidates": [1, 2], "a": {}} {"candidates": [3], 4}'
+    assert find_payload(raw)["candidates"] == [1, 2]

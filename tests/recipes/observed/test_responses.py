@@ -1,7 +1,12 @@
 import pytest
 
-from recipes.observed.responses import read_belief, read_probe
-from recipes.observed.settings import differing_keys, is_same
+from recipes.observed.responses import (
+    INCOHERENT,
+    MALFORMED,
+    NAMES_DEAD_SQUARE,
+    read_belief,
+    read_probe,
+)
 from replay.board import PIECES, SQUARES
 from replay.position import START
 from tests.builders import belief
@@ -57,8 +62,20 @@ def test_a_probe_fails_by_its_first_cause(payload, outcome, status):
     assert (probe.outcome, probe.status) == (outcome, status)
 
 
-def test_true_is_not_one_but_one_point_zero_is():
-    assert is_same({"a": [1, {"b": 2.0}]}, {"a": [1.0, {"b": 2}]})
-    assert not is_same({"a": [1, {"b": True}]}, {"a": [1, {"b": 1}]})
-    assert differing_keys({"a": 1, "b": 1, "c": None}, {"b": True, "d": 0}) == ["a", "b", "d"]
-    assert differing_keys("native", "compatible") == [""]
+@pytest.mark.parametrize(
+    ("payload", "kind", "flaw"),
+    [
+        (None, MALFORMED, "it has no payload"),
+        (
+            {"candidates": [{"square": "e8", "p": 1}] * 2},
+            INCOHERENT,
+            "it lists no square, or a repeated or invalid one",
+        ),
+        (belief(e8="1"), INCOHERENT, "a probability is not a number from 0 to 1"),
+        (belief(e8=0.5), INCOHERENT, "its mass sums to 0.5"),
+        (belief(e4=1), NAMES_DEAD_SQUARE, "a named square has no opposing piece"),
+    ],
+)
+def test_a_flawed_belief_says_why(payload, kind, flaw):
+    read = read_belief(payload, START.board, "pnbrqk")
+    assert (read.kind, read.flaw) == (kind, flaw)

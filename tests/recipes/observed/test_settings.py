@@ -1,4 +1,4 @@
-from recipes.observed.settings import ABSENT, changed_values
+from recipes.observed.settings import ABSENT, changed_values, differing_keys, is_same
 
 
 def test_each_changed_value_has_its_path():
@@ -15,3 +15,10 @@ def test_a_missing_key_equals_a_null_unless_it_is_marked():
     first, second = {"a": {"b": None}}, {"a": {}}
     assert list(changed_values(first, second)) == []
     assert list(changed_values(first, second, ABSENT)) == [(("a", "b"), None, ABSENT)]
+
+
+def test_true_is_not_one_but_one_point_zero_is():
+    assert is_same({"a": [1, {"b": 2.0}]}, {"a": [1.0, {"b": 2}]})
+    assert not is_same({"a": [1, {"b": True}]}, {"a": [1, {"b": 1}]})
+    assert differing_keys({"a": 1, "b": 1, "c": None}, {"b": True, "d": 0}) == ["a", "b", "d"]
+    assert differing_keys("native", "compatible") == [""]

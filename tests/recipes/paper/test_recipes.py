@@ -3,8 +3,6 @@
 import pytest
 from pytest import approx
 
-from recipes.grammar.options import InvalidQuantity, split_options
-from recipes.quantity import parse_quantity
 from tests.builders import QUIET, WHITE_WINS, belief, game, release
 from verify import open_release
 from verify.explain.recompute import recompute_fields
@@ -331,44 +329,4 @@ def test_design_names_the_question_that_a_pair_can_answer(tmp_path, other, quest
         same_identifier={"m": "yes", "n": "no", None: None}[other["identifier"]],
         shared_seeds=1,
         rules_hunks=None,
-    )
-
-
-@pytest.mark.parametrize(
-    ("recipe", "of", "options", "field", "message"),
-    [
-        ("r3", "A", "", "delta", "no recipe 'r3'. Did you mean r2 or r1?"),
-        ("r2", "A", "", "events", "r2 has no field 'events' for A."),
-        ("r1", "A", "", "ratio", "no field 'ratio'"),
-        ("r1", "A vs B", "", "standing", "no field 'standing' for A vs B"),
-        ("tracker", "A vs B", "", "lo", "no field 'lo'"),
-        ("r1", "min(A+B C)", "", "label", "no field 'label' for min(A+B C)"),
-        ("r1", "A+A", "", "delta", "names a condition twice"),
-        ("r1", "A B", "", "delta", "is not a condition, a pool"),
-        ("r1", "min()", "", "delta", "is not a condition, a pool"),
-        ("design", "A+B vs C", "", "question", "takes two conditions"),
-        ("design", "A", "", "question", "takes two conditions"),
-        ("r1", "A", "minply=3", "delta", "no option 'minply'. Did you mean min_ply"),
-        ("r1", "A", "min_ply=x", "delta", "min_ply takes a whole number, not 'x'"),
-        ("r1", "A", "min_ply", "delta", "not of the form key=value"),
-        ("r1", "A", "min_ply=1 min_ply=2", "delta", "given twice"),
-        ("r1", "A", "averaging=plies", "delta", "takes events or games, not 'plies'"),
-        ("feasibility", "A", "margin=nan", "ruling", "margin takes a number"),
-    ],
-)
-def test_a_quantity_that_cannot_be_computed_is_refused(recipe, of, options, field, message):
-    with pytest.raises(InvalidQuantity) as refusal:
-        parse_quantity(recipe, of, split_options(options), field)
-    assert message in str(refusal.value)
-
-
-def test_keywords_are_read_in_any_case_and_spacing():
-    typed = parse_quantity(
-        "R1", "A + B  VS C", split_options("Min_Ply = 9 averaging=Games"), "Delta"
-    )
-    assert typed == parse_quantity(
-        "r1", "A+B vs C", {"min_ply": "9", "averaging": "games"}, "delta"
-    )
-    assert parse_quantity("r1", "MAX (A, B)", {}, "lo") == parse_quantity(
-        "r1", "max(A B)", {}, "lo"
     )

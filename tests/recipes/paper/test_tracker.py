@@ -6,8 +6,8 @@ import random
 import pytest
 
 from recipes.catalogue import RECIPES
-from recipes.observed.corpus import ABSENT, Corpus, ReplayedGame, observe_decision, observe_outcome
-from recipes.observed.responses import WELL_FORMED
+from recipes.observed.corpus import Corpus, ReplayedGame, observe_decision, observe_outcome
+from recipes.observed.responses import WELL_FORMED, Belief
 from recipes.paper.tracker import tracker_squares
 from recipes.quantity import parse_quantity
 from replay.board import SQUARES, is_king_attacked, squares_of
@@ -130,7 +130,7 @@ def test_a_pass_in_stalemate_dates_the_next_shift_as_a_castling_does():
 @pytest.mark.parametrize(("memory", "pieces"), [("no", 15), ("yes", 14)])
 def test_the_option_keeps_a_king_out_after_the_check_has_gone(memory, pieces):
     game = play("e2e4 a7a6 a2a3 b7b6 b2b3 f7f5 d1h5 h8>c7c6 h5f5 c6c5")
-    move, belief = parse_uci("f5c5"), ABSENT._replace(kind=WELL_FORMED, named={SQUARES["h8"]: 1})
+    move, belief = parse_uci("f5c5"), Belief(WELL_FORMED, {SQUARES["h8"]: 1})
     decision = observe_decision(game, move, belief, (), True, False)
     outcome = observe_outcome(game, Ending("unfinished"), "white", decisions=1)
     corpus = Corpus.from_games([ReplayedGame.of("A-1", outcome, [decision], [belief])])
