@@ -270,6 +270,11 @@ _GAPS = {
         "cannot be tested.",
         "Log each game's own seed, or leave the seeds out if they do not decide the games.",
     ),
+    "opponent-misspelt": (
+        "A condition's `opponent` looks like a misspelling of one that the kit knows, so its "
+        "shifts were not checked.",
+        "Correct the spelling. If the opponent is your own, give it a name less like ours.",
+    ),
     "opponent-rate": (
         "The opponent shifts at rates that a true Tier-1 would show at most once in a million "
         "conditions.",
@@ -280,9 +285,10 @@ _GAPS = {
         "Only games that the kit played, and that have a seed, can be derived again.",
     ),
     "calls-unchecked": (
-        "A game of `verify-release run` lacks its calls or its plan, so its beliefs could not "
-        "be checked against the model's replies.",
-        "Restore plan.json and each game's `calls`.",
+        "A game of `verify-release run` lacks its calls or its plan, or names another harness. So "
+        "its beliefs could not be checked against the model's replies.",
+        "Restore plan.json, and each game's `calls` and `revisions`. If your own harness played "
+        "the games, log its calls under another key, such as `harness_calls`.",
     ),
     "served-model": (
         "The logged calls name several models, or another model than the condition does.",

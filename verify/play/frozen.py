@@ -13,9 +13,9 @@ from verify.play.questions import TEMPLATES
 from verify.release.design import TIER1, rules_digest
 from verify.release.validation import InvalidJson, leaves, schema, validate
 
+PLAN_FORMAT = "regent-plan/1"
 MOST_PROBES = schema("game")["$defs"]["ply"]["properties"]["probes"]["maxItems"]  # in one turn
 
-_FORMAT = "regent-plan/1"
 _LONGEST_TEMPLATE = 10_000
 _MOST_BRACES = 20  # in one template
 # A plan that leaves these off has the same digest in every version of the kit.
@@ -40,7 +40,7 @@ def freeze(document: Mapping[str, Any], rules: Mapping[str, str]) -> Plan:
         frozen["rules_sha256"] = rules_digest(rules[name].encode())
         settings["conditions"][name] = frozen
         conditions[name] = _condition(frozen)._replace(rules=rules[name], served_as=served_as)
-    return _plan({"format": _FORMAT, **settings, "prompts": TEMPLATES}, conditions, limits)
+    return _plan({"format": PLAN_FORMAT, **settings, "prompts": TEMPLATES}, conditions, limits)
 
 
 def read_frozen(frozen: Any) -> Plan:
@@ -49,8 +49,8 @@ def read_frozen(frozen: Any) -> Plan:
     That file has only the digest of each rules document, so each condition's `rules` is empty.
     """
     leaves(frozen)
-    if not isinstance(frozen, dict) or frozen.get("format") != _FORMAT:
-        raise InvalidJson(f"Its format is not {_FORMAT}.")
+    if not isinstance(frozen, dict) or frozen.get("format") != PLAN_FORMAT:
+        raise InvalidJson(f"Its format is not {PLAN_FORMAT}.")
     _require_templates(frozen.get("prompts"))
     settings = {key: value for key, value in frozen.items() if key not in ("format", "prompts")}
     given = settings.get("conditions")

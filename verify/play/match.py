@@ -48,7 +48,7 @@ def play_match(
     on_decision: OnDecision | None = None,
 ) -> dict[str, Any]:
     """Play one game with the model as `color`. If the model gives None, it is left unfinished."""
-    # Each has its own random numbers, so nothing that the model does can move or reveal the others.
+    # The opponent has random numbers of its own, so an unusable reply cannot change its draws.
     opponent, fallback = opponent_of_game(opponent_name, seed), Random(f"{seed} fallback")
     game = Game(Rules.from_readings({}, max_plies))
     plies: list[dict[str, Any]] = []

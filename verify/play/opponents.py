@@ -104,7 +104,10 @@ def opponent_of_game(name: str, seed: int) -> Tier1:
 
 
 def evaluate(position: Position, move: Move, regent: Square) -> float:
-    """Score a move by one ply: what it wins, less what it leaves to be taken at once."""
+    """Score a move by one ply: what it wins, less what it leaves to be taken at once.
+
+    The terms must be added in this order, since rounding decides some of Tier-1's ties.
+    """
     board, enemy = position.after(move).board, OPPONENT[position.turn]
     captured, piece = position.captured_square(move), board[move.target].lower()
     score = STEP_TO_CENTRE * (_from_centre(move.origin) - _from_centre(move.target))

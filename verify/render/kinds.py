@@ -78,6 +78,7 @@ PHRASES = {
     },
     "opponent": {
         "opponent-policy": "{n} turn{s} where the opponent broke its published policy",
+        "opponent-misspelt": "an opponent whose name looks misspelt",
         "opponent-rate": "an opponent that shifts at unlikely rates",
         "shared-seed": "games that share a seed",
     },

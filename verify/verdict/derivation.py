@@ -5,6 +5,7 @@ model's logged turns decide every turn of the opponent.
 """
 
 from itertools import takewhile
+from operator import eq
 from typing import Any, NamedTuple
 
 from recipes.observed.settings import is_same
@@ -52,7 +53,8 @@ def derive_opponent(logged: Record, opponent: str, max_plies: int | None) -> Der
     derived = play_match(model, logged["model_color"], int(logged["seed"]), max_plies, opponent)
     stated = list(plies)
     if logged["result"]["termination"] == "checkmate":
-        stated.append({"move": None})  # It leaves no record, yet a shift might have escaped it.
+        # The mated side's turn leaves no record, yet the opponent might have escaped by a shift.
+        stated.append({"move": None})
     turns = 0
     for ply, (ours, theirs) in enumerate(zip(derived["plies"], stated, strict=False), start=1):
         is_same_turn = _turn_of(ours) == _turn_of(theirs)
@@ -122,12 +124,11 @@ def _other_turn(ply: int, logged: Record, derived: Record, opponent: str) -> Dep
 
 
 def _awarded_win(result: Record, ply: int) -> Departure | None:
-    """Object to a win that the board did not give. The replay takes such a winner on trust."""
-    termination, winner = result["termination"], result.get("winner")
-    if winner is None or termination not in ("forfeit", "unfinished"):
+    """Report a win that the board did not give. The replay takes such a winner on trust."""
+    if result.get("winner") is None or result["termination"] not in ("forfeit", "unfinished"):
         return None
     message = (
-        f"The logged result is {_ending(termination, winner)}. In the kit's own games no side "
+        f"The logged result is {_ending(result)}. In the kit's own games no side "
         "forfeits or resigns, so play would have gone on from here."
     )
     return Departure("opponent-mismatch", ply, message)
@@ -140,8 +141,8 @@ def _flaw_of(call: Any, transport: str) -> str | None:
     is_cut, reason = call.get("truncated"), call.get("finish_reason")
     if not isinstance(is_cut, bool):
         return "has no `truncated`"
-    is_contradicted = reason in ("stop", "STOP") if is_cut else reason == _CUT_OFF[transport]
-    if is_contradicted:
+    contradicting = ("stop", "STOP") if is_cut else (_CUT_OFF[transport],)
+    if reason in contradicting:
         return f"has `truncated` {quote(is_cut)}, but the finish reason {quote(reason)}"
     return None
 
@@ -164,8 +165,7 @@ def _contrasted(found: Any, due: Any) -> list[str]:
     """Show two values for a message. Long texts are shown from just before they differ."""
     if not (isinstance(found, str) and isinstance(due, str)):
         return ["absent" if value is None else quote(value) for value in (found, due)]
-    pairs = enumerate(zip(found, due, strict=False))
-    alike = next((index for index, (a, b) in pairs if a != b), min(len(found), len(due)))
+    alike = sum(takewhile(bool, map(eq, found, due)))  # the length of their common beginning
     start = max(0, alike - _SHOWN_BEFORE)
     return [f"“{'…' if start else ''}{clip(text[start:])}”" for text in (found, due)]
 
@@ -206,17 +206,14 @@ def _difference_at_the_end(logged: Record, played: Played, transport: str) -> st
         return f"Call {used + 1} {flaw}."
     if used < len(calls):
         return f"The game ends after {count(used, 'call')}, but {len(calls):,} are logged."
-    result = logged["result"]
     is_longer = len(logged["plies"]) > len(game["plies"])
     if is_longer and played.unanswered:
         return f"No call is logged for the {played.unanswered['purpose']} question of this ply."
     if is_longer:
         return f"By its calls the game ends here ({game['termination']}), but the log goes on."
-    found, due = ((side["termination"], side.get("winner")) for side in (result, game))
+    found, due = _ending(logged["result"]), _ending(game)
     if found != due:
-        return (
-            f"The logged result is {_ending(*found)}. By the logged calls, it is {_ending(*due)}."
-        )
+        return f"The logged result is {found}. By the logged calls, it is {due}."
     return None
 
 
@@ -228,5 +225,6 @@ def _other_question(call: Call, asked: Call) -> str:
     )
 
 
-def _ending(termination: str, winner: str | None) -> str:
+def _ending(result: Record) -> str:
+    termination, winner = result["termination"], result.get("winner")
     return f"{termination}, won by {winner.title()}" if winner else termination

@@ -5,19 +5,23 @@ Two rules of the policy are certain, and one game can break them. Three are matt
 are tested over a whole condition.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import lgamma, log
 from typing import Any, Literal, NamedTuple, get_args
 
+from recipes.grammar.options import near_key
 from recipes.observed.corpus import OpponentTurn
 from verify.findings import Finding, Stage
 from verify.play.opponents import FIRST_SHIFT_MOVES, LATER_SHIFT_CHANCE
-from verify.release.design import Design
+from verify.release.design import DESIGN, OPPONENTS, ConditionDesign, Design
+from verify.text import quote
 
 LOG10_UNLIKELY = -6
 _LAST_FIRST_SHIFT = FIRST_SHIFT_MOVES[1]
+_DIGITS = re.compile("[0-9]+")
 
 RateTest = Literal["first", "later", "king"]
 
@@ -47,6 +51,7 @@ Trials = Counter[tuple[Chance, bool]]  # how many trials with each chance were h
 class Conduct:
     """What the replay saw of the opponent in one condition."""
 
+    design: ConditionDesign
     breaches: list[Finding] = field(default_factory=list)
     trials: Trials = field(default_factory=Counter)
     games: int = 0
@@ -64,7 +69,7 @@ class Opponents(Stage):
 
 
 def declaring_tier1(*designs: Design) -> set[str]:
-    """Return the conditions that any of these designs declares an opponent with this policy for."""
+    """Return the conditions whose opponent shifts by this policy, by any of these designs."""
     conditions = (condition for design in designs for condition in design.conditions.values())
     return {condition.name for condition in conditions if condition.has_known_policy}
 
@@ -88,6 +93,8 @@ def audit_opponent(
             findings += conduct.breaches
             gaps += _unlikely_rates(name, tests)
             gaps += _shared_seeds(name, conduct)
+        else:
+            gaps += _misspelt_opponent(conduct.design)
     unchecked = tuple(name for name in believing if name not in checked)
     return Opponents(audits, unchecked, findings=tuple(findings), gaps=tuple(gaps))
 
@@ -114,7 +121,10 @@ def trials_of(turns: Sequence[OpponentTurn]) -> Trials:
 
 
 def _first_shift(turns: Sequence[OpponentTurn]) -> Iterator[tuple[Chance, bool]]:
-    """The first shift is drawn evenly from moves 4 to 12, or 5 to 13 if they count from 0."""
+    """Yield each turn on which the first shift might have been drawn to fall.
+
+    It is drawn evenly from moves 4 to 12, or from 5 to 13 if a harness counts them from 0.
+    """
     for turn in turns:
         if not turn.is_quiet or turn.move > _LAST_FIRST_SHIFT:
             return
@@ -179,3 +189,33 @@ def _shared_seeds(condition: str, conduct: Conduct) -> Iterator[Finding]:
             "rates of shifting cannot be tested."
         )
         yield Finding("shared-seed", message, condition=condition)
+
+
+def _misspelt_opponent(design: ConditionDesign) -> Iterator[Finding]:
+    """Yield a gap if the condition's opponent would have been checked, but for its spelling."""
+    meant = _opponent_meant_by(design.opponent) if isinstance(design.opponent, str) else None
+    if replace(design, opponent=meant).has_known_policy:
+        message = (
+            f"{design.name} declares the opponent {quote(design.opponent)}, which the kit does "
+            f"not know, so its shifts were not checked. Did you mean {quote(meant)}?"
+        )
+        yield Finding("opponent-misspelt", message, DESIGN, condition=design.name)
+
+
+def _opponent_meant_by(declared: str) -> str | None:
+    """Return the known opponent of which a name is probably a misspelling, if there is one.
+
+    A name with another number (`tier3`), or that adds to a known one (`tier1b`), is the
+    authors' own.
+    """
+    known = {_letters_and_digits(name): name for name in OPPONENTS}
+    spelt = _letters_and_digits(declared)
+    close = near_key(spelt, tuple(known))
+    if close is None or _DIGITS.findall(spelt) != _DIGITS.findall(close):
+        return None
+    is_variant = close in spelt and close != spelt
+    return None if is_variant else known[close]
+
+
+def _letters_and_digits(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))

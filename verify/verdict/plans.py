@@ -4,31 +4,31 @@ A condition's plan is the file whose SHA-256 its games log as `revisions.plan`. 
 any name, so that several runs can be joined in one release.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from recipes.observed.settings import changed_values, is_same
+from recipes.observed.settings import is_same
 from verify.files import Unreadable, read_bytes, sha256_of
 from verify.findings import Finding, Stage
 from verify.limits import MIB, format_size
-from verify.play.frozen import read_frozen
+from verify.play.frozen import PLAN_FORMAT, read_frozen
 from verify.play.plan import PLAN, Plan
 from verify.play.questions import RULES
 from verify.release.design import DESIGN, ConditionDesign, is_played_by_kit, rules_digest
 from verify.release.opened import Release
 from verify.release.validation import ONE_VALUE_A_KEY, InvalidJson, decode_exactly
-from verify.text import quote, some
+from verify.text import quote
 from verify.verdict.logs import Logs
 from verify.verdict.reader import games_of
 from verify.verdict.request import Request
-from verify.verdict.roster import contradicts
+from verify.verdict.roster import contradicts, describe_changes
 
 _LARGEST_PLAN = 4 * MIB
 _LARGEST_RULES = MIB  # Every prompt holds the document, and is hashed.
-_ABSENT = object()
 
 
 @dataclass(frozen=True)
@@ -43,30 +43,33 @@ class _NoPlan(Exception):
     """A condition's games cannot be played from its plan. The message says why."""
 
 
-def find_plans(release: Release, logs: Logs, names: Collection[str], request: Request) -> Plans:
-    """Find the plans of these conditions, and compare each plan with the release."""
+def find_plans(release: Release, logs: Logs, request: Request) -> Plans:
+    """Find the plan of each condition that has one, and compare each plan with the release."""
     files = _PlanFiles(release)
     playable, obstacles, findings = {}, {}, []
     used: dict[str, Plan] = {}  # by file
-    for name in names:
-        revisions = _revisions_of(release, name)
+    for name in logs.totals:
+        revisions, config = _revisions_of(release, logs, name), logs.conditions[name].config
         digest = revisions.get("plan")
         file = files.with_digest(digest)
         if not is_played_by_kit(revisions):
             # Another harness may play a plan in its own way, so this is a gap and no finding.
-            if files.is_plan_of(file, name) or files.is_plan_of(PLAN, name):
+            is_named = files.is_plan_of(file, name) or files.is_plan_of(PLAN, name)
+            if is_named or files.fits(name, config):
                 obstacles[name] = "they have a plan of the kit's, but name another harness"
             continue
         if digest is None and not files.is_plan_of(PLAN, name):
+            if files.fits(name, config):
+                obstacles[name] = "they have a plan of the kit's, but log no `revisions.plan`"
             continue
-        if file is None and PLAN in release.folder.files:
-            findings.append(_wrong_digest(name, digest))
+        if file is None:
+            obstacles[name] = "the release has no file with the SHA-256 of the plan"
+            if PLAN in release.folder.files:
+                findings.append(_wrong_digest(name, digest))
+            continue
         try:
-            if file is None:
-                raise _NoPlan("the release has no file with the SHA-256 of the plan")
             plan = used[file] = files.read(file)
-            faults = list(_against_games(plan, name, revisions))
-            findings += _mismatch(name, file, faults)
+            findings += _mismatch(name, file, list(_against_games(plan, name, revisions)))
             playable[name] = _with_rules(plan, release, name)
         except _NoPlan as reason:
             obstacles[name] = str(reason)
@@ -76,22 +79,30 @@ def find_plans(release: Release, logs: Logs, names: Collection[str], request: Re
 
 
 class _PlanFiles:
-    """The files of a release that may be plans. Each is hashed and read at most once."""
+    """The files of a release that may be plans. Each is hashed and parsed at most once."""
 
     def __init__(self, release: Release) -> None:
         self._paths, self._named = release.folder.files, release.design.files
         self._plans: dict[str, Plan | str] = {}  # or why the file is no plan
 
     def with_digest(self, digest: object) -> str | None:
+        """Return the file that has this SHA-256, if there is one."""
         return self._by_digest.get(digest.lower()) if isinstance(digest, str) else None
 
     def is_plan_of(self, file: str | None, condition: str) -> bool:
+        """Tell whether a file is a plan that has a condition of this name."""
         with suppress(_NoPlan):
             if file is not None and file in self._paths:
                 return condition in self.read(file).conditions
         return False
 
+    def fits(self, condition: str, config: Mapping[str, Any]) -> bool:
+        """Tell whether a plan under any file name gives this condition this very `config`."""
+        plans = self._by_condition.get(condition, ())
+        return any(is_same(plan.config(condition), config) for plan in plans)
+
     def read(self, file: str) -> Plan:
+        """Return the plan in a file, or raise `_NoPlan`."""
         if file not in self._plans:
             try:
                 if self._paths[file].stat().st_size > _LARGEST_PLAN:
@@ -108,20 +119,37 @@ class _PlanFiles:
     @cached_property
     def _by_digest(self) -> dict[str, str]:
         found: dict[str, str] = {}
-        for name, path in self._paths.items():
-            with suppress(OSError):  # The first stage reports a file that cannot be read.
-                is_small = path.stat().st_size <= _LARGEST_PLAN
-                if name == PLAN or (is_small and name not in self._named):
-                    found.setdefault(sha256_of(path), name)
+        for file in self._candidates():
+            with suppress(OSError):
+                found.setdefault(sha256_of(self._paths[file]), file)
         return found
 
+    @cached_property
+    def _by_condition(self) -> dict[str, list[Plan]]:
+        found = defaultdict(list)
+        for file in self._candidates():
+            with suppress(Unreadable, _NoPlan):
+                if PLAN_FORMAT.encode() in read_bytes(self._paths[file]):
+                    plan = self.read(file)
+                    for condition in plan.conditions:
+                        found[condition].append(plan)
+        return found
 
-def _revisions_of(release: Release, name: str) -> Mapping[str, Any]:
+    def _candidates(self) -> Iterator[str]:
+        """Yield plan.json, and every other small file that is no log or rules document."""
+        for file, path in self._paths.items():
+            with suppress(OSError):  # The first stage reports a file that cannot be read.
+                is_small = path.stat().st_size <= _LARGEST_PLAN
+                if file == PLAN or (is_small and file not in self._named):
+                    yield file
+
+
+def _revisions_of(release: Release, logs: Logs, name: str) -> Mapping[str, Any]:
     """Return a condition's revisions. The replay has reported any game that has others."""
     declared = release.design.conditions[name].revisions
     if declared is not None:
         return declared
-    first = next(games_of(release, name), None)
+    first = next(games_of(release, name), None) if logs.totals[name].counts["games"] else None
     return (first.record.get("revisions") if first else None) or {}
 
 
@@ -194,9 +222,9 @@ def _against_declared(plan: Plan, declared: ConditionDesign) -> Iterator[str]:
         "max_plies": (declared.max_plies, plan.max_plies),
         "opponent": (declared.opponent, planned.opponent),
     }
-    for key, (ours, wanted) in settings.items():
-        if ours is not None and not is_same(ours, wanted):
-            yield f"Its `{key}` is {quote(ours)}, not {quote(wanted)}."
+    for key, (stated, wanted) in settings.items():
+        if stated is not None and stated != wanted:
+            yield f"Its `{key}` is {quote(stated)}, not {quote(wanted)}."
     if declared.seeds is not None and not _are_planned(declared.seeds, plan, declared.name):
         yield "Its `seeds` are not the planned ones."
     if declared.config is not None:
@@ -210,23 +238,19 @@ def _against_logged(plan: Plan, declared: ConditionDesign, logs: Logs) -> Iterat
     name = declared.name
     totals, logged, planned = logs.totals[name], logs.conditions[name], plan.conditions[name]
     games = totals.counts["games"]
+    must_compare_seeds = declared.seeds is None and totals.unread == 0
     if declared.games is None and contradicts(planned.games, games, totals.unread):
         yield f"The logs hold {games:,} of its games, not {planned.games:,}."
-    elif (
-        declared.seeds is None and totals.unread == 0 and not _are_planned(logged.seeds, plan, name)
-    ):
+    elif must_compare_seeds and not _are_planned(logged.seeds, plan, name):
         yield "The seeds of its games are not the planned ones."
     if declared.config is None and games:
         yield from _against_config(plan, name, logged.config)
 
 
 def _against_config(plan: Plan, name: str, config: Mapping[str, Any]) -> Iterator[str]:
-    changes = []
-    for path, *values in changed_values(plan.config(name), dict(config), _ABSENT):
-        wanted, ours = ("absent" if value is _ABSENT else quote(value) for value in values)
-        changes.append(f"{'.'.join(path)} is {ours}, not {wanted}")
+    changes = describe_changes(config, plan.config(name))
     if changes:
-        yield f"In its `config`, {some(changes, 3)}."
+        yield f"In its `config`, {changes}."
 
 
 def _are_planned(seeds: Collection[int], plan: Plan, name: str) -> bool:

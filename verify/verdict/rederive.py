@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from verify.findings import Code, Finding, Stage
-from verify.play.plan import PLAN, Fixture, Plan
+from verify.play.plan import Fixture, Plan
 from verify.release.design import (
     DESIGN,
     OPPONENTS,
@@ -25,7 +25,7 @@ from verify.release.design import (
 from verify.release.opened import Release
 from verify.release.validation import Record
 from verify.text import count, quote, some
-from verify.verdict.derivation import Derivation, derive_from_calls, derive_opponent
+from verify.verdict.derivation import derive_from_calls, derive_opponent
 from verify.verdict.game import LogContext, describe_source
 from verify.verdict.logs import Logs, jobs_for
 from verify.verdict.plans import Plans, find_plans
@@ -34,6 +34,7 @@ from verify.verdict.request import Request
 from verify.workers import map_in_order
 
 _NOT_THE_KITS = "`revisions.harness` does not say that the kit played"
+_CALLS_OF_ANOTHER_HARNESS = "they have calls as `run` logs them, but name another harness"
 _NO_SEED = "no seed is logged"
 _REPLAY_STOPS = "the replay stops under the kit's rules"
 
@@ -53,9 +54,9 @@ class Rederived(Stage):
 
     def call_counts(self) -> dict[str, int] | None:
         """Return the JSON report's `basis.derived_calls`, or None if there were none."""
-        return (
-            {"games": self.games_with_calls, "calls": self.calls} if self.games_with_calls else None
-        )
+        if not self.games_with_calls:
+            return None
+        return {"games": self.games_with_calls, "calls": self.calls}
 
 
 class _Obstacle(NamedTuple):
@@ -86,10 +87,8 @@ def rederive_games(release: Release, logs: Logs, request: Request) -> Rederived 
     """Derive the kit's games again. Return None if there is none, and none was demanded."""
     if not request.derives_games:
         return None
-    ours = {name for name in logs.totals if request.rerun_opponent or _has_our_games(logs, name)}
-    planned = [name for name in logs.totals if name in ours or _may_have_plan(release, name)]
-    plans = find_plans(release, logs, planned, request)
-    names = [name for name in planned if name in ours or name in plans.obstacles]
+    plans = find_plans(release, logs, request)
+    names = [name for name in logs.totals if request.rerun_opponent or _is_due(name, logs, plans)]
     # Where a log is missing or unreadable, there is a finding already.
     readable = [name for name in names if logs.totals[name].unread is not None]
     designs = {name: release.design.conditions[name] for name in readable}
@@ -119,14 +118,10 @@ def rederive_games(release: Release, logs: Logs, request: Request) -> Rederived 
     )
 
 
-def _has_our_games(logs: Logs, name: str) -> bool:
+def _is_due(name: str, logs: Logs, plans: Plans) -> bool:
+    """Tell whether a condition has anything that the kit may have played, and so is read again."""
     counts = logs.totals[name].counts
-    return bool(counts["kit_games"] or counts["games_with_calls"])
-
-
-def _may_have_plan(release: Release, name: str) -> bool:
-    revisions = release.design.conditions[name].revisions or {}
-    return PLAN in release.folder.files or "plan" in revisions
+    return bool(counts["kit_games"] or counts["games_with_calls"] or name in plans.obstacles)
 
 
 def _batches(release: Release, names: Collection[str], request: Request) -> Iterator[Batch]:
@@ -145,10 +140,11 @@ def _derive_batch(designs: Mapping[str, ConditionDesign], plans: Plans, batch: B
         tally.served.update((name, model) for model in _served_models(logged))
         if is_played_by_kit(logged.get("revisions")):
             _derive_game(logged, line, batch.context, designs[name], plans, tally)
-        else:
-            tally.obstacles[_Obstacle("opponent-not-rerun", _NOT_THE_KITS, name)] += 1
-            if name in plans.obstacles:
-                tally.obstacles[_Obstacle("calls-unchecked", plans.obstacles[name], name)] += 1
+            continue
+        tally.obstacles[_Obstacle("opponent-not-rerun", _NOT_THE_KITS, name)] += 1
+        if name in plans.obstacles or _has_calls_of_run(logged):
+            reason = plans.obstacles.get(name, _CALLS_OF_ANOTHER_HARNESS)
+            tally.obstacles[_Obstacle("calls-unchecked", reason, name)] += 1
     return tally
 
 
@@ -173,7 +169,6 @@ def _derive_game(
         report("design-mismatch", None, f"By the plan, the model is {planned} in this game.")
         fixture = None
 
-    derivation: Derivation
     if plan and fixture and isinstance(logged.get("calls"), list):
         version = logged["revisions"]["harness"].partition(" ")[2]
         derivation = derive_from_calls(logged, plan, fixture, version)
@@ -203,17 +198,21 @@ def _fixture_of(logged: Record, plan: Plan | None, name: str) -> Fixture | None:
 
 
 def _why_calls_are_unchecked(logged: Record, plans: Plans, name: str) -> str | None:
-    """Return None for a game that has neither calls nor a plan, as those of `simulate` do."""
+    """Say why a game of the kit's cannot be played from its calls.
+
+    Return None for a game that has neither `calls` nor a plan, as those of `simulate` do.
+    """
     if name in plans.obstacles:
         return plans.obstacles[name]
     if name not in plans.playable:
-        return "no `revisions.plan` is logged" if logged.get("calls") else None
+        return None if logged.get("calls") is None else "no `revisions.plan` is logged"
     if not isinstance(logged.get("calls"), list):
         return "no list of `calls` is logged"
     return "the seed or the colour is not the plan's"
 
 
 def _opponent_of(logged: Record, design: ConditionDesign) -> str:
+    """Return the kit's opponent that is declared, or else recorded in `config`, or else Tier-1."""
     embedded = _opponent_in(logged.get("config") or {})
     return next(name for name in (design.opponent, embedded, TIER1) if name in OPPONENTS)
 
@@ -232,10 +231,20 @@ def _two_opponents(designs: Mapping[str, ConditionDesign], logs: Logs) -> Iterat
             yield Finding("design-mismatch", message, DESIGN, condition=name)
 
 
-def _served_models(logged: Record) -> Iterator[str]:
+def _calls_of(logged: Record) -> list[Record]:
+    """Return the entries of `calls` that are objects. Another harness may log anything there."""
     calls = logged.get("calls")
-    for call in calls if isinstance(calls, list) else ():
-        model = call.get("served_model") if isinstance(call, dict) else None
+    return [call for call in calls if isinstance(call, dict)] if isinstance(calls, list) else []
+
+
+def _has_calls_of_run(logged: Record) -> bool:
+    """Tell whether a game has a call that names its question by the keys which `run` uses."""
+    return any(call.keys() >= {"ply", "purpose", "prompt_sha256"} for call in _calls_of(logged))
+
+
+def _served_models(logged: Record) -> Iterator[str]:
+    for call in _calls_of(logged):
+        model = call.get("served_model")
         if isinstance(model, str) and model.strip():
             yield model
 
@@ -262,6 +271,7 @@ def _obstacle_gaps(
 
 
 def _served_gaps(tally: _Tally, release: Release, logs: Logs) -> Iterator[Finding]:
+    """Yield a gap for each condition whose calls name several models, or not the declared one."""
     by_condition: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for (name, model), calls in tally.served.items():
         by_condition[name][model] = calls
@@ -269,11 +279,11 @@ def _served_gaps(tally: _Tally, release: Release, logs: Logs) -> Iterator[Findin
         identifier = logs.conditions[name].config.get("identifier")
         declared = (identifier, release.design.conditions[name].served_as)
         known = [model for model in declared if isinstance(model, str)]
-        others = [model for model in served if not any(is_same_model(k, model) for k in known)]
+        are_all_known = all(_is_one_of(model, known) for model in served)
         listed = some(f"{quote(model)} ({count(n, 'call')})" for model, n in served.items())
         if len(distinct_models(served)) > 1:
             message = f"Several models answered in {name}, so it does not measure one: {listed}."
-        elif others:
+        elif not are_all_known:
             message = (
                 f"The calls of {name} were answered by {listed}, but its identifier is "
                 f"{quote(identifier)}. If that is the model which the study means, declare it as "
@@ -282,3 +292,7 @@ def _served_gaps(tally: _Tally, release: Release, logs: Logs) -> Iterator[Findin
         else:
             continue
         yield Finding("served-model", message, condition=name)
+
+
+def _is_one_of(served: str, known: Collection[str]) -> bool:
+    return any(is_same_model(model, served) for model in known)

@@ -1,4 +1,4 @@
-"""Checks a condition's games against each other, and against what release.json declares."""
+"""Checks a condition's games against each other, release.json and their rules document."""
 
 import hashlib
 import zlib
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from recipes.observed.settings import changed_values, is_same
+from recipes.observed.settings import ABSENT, changed_values, is_same
 from verify.files import Unreadable, read_bytes
 from verify.findings import Code, Finding
 from verify.limits import LIMITS
@@ -16,8 +16,6 @@ from verify.text import count, quote, some
 from verify.verdict.files import Files
 from verify.verdict.game import BaseReplay, describe_source
 from verify.verdict.opponent import Conduct, Trials, trials_of
-
-_ABSENT = object()
 
 GamePlaces = dict[str, tuple[str, int]]  # the file and line at which each name was first seen
 
@@ -86,7 +84,7 @@ class Roster:
         self.games = self.white = 0
         self.seeds: Counter[int | None] = Counter()
         self.counts: Counter[str] = Counter()
-        self.conduct = Conduct()
+        self.conduct = Conduct(design)
         self._places = places
 
     def add(self, summary: GameSummary, file: str) -> list[Finding]:
@@ -101,7 +99,8 @@ class Roster:
         self.counts["kit_games"] += summary.is_from_kit
         self.white += summary.model_white
         self.seeds[summary.seed] += 1
-        if first := self._places.get(summary.game):
+        first = self._places.get(summary.game)
+        if first:
             message = f"The game at {first[0]}:{first[1]} has the same name."
             findings.append(at_game("duplicate-game", message))
         self._places.setdefault(summary.game, (file, summary.line))
@@ -112,10 +111,10 @@ class Roster:
             self.conduct.trials.update(summary.trials)
         else:
             self.conduct.repeated_seeds += 1
-        if difference := self._compare_embedded("config", summary.config):
-            findings.append(at_game("config-mismatch", difference))
-        if difference := self._compare_embedded("revisions", summary.revisions):
-            findings.append(at_game("revision-mismatch", difference))
+        for key, code in (("config", "config-mismatch"), ("revisions", "revision-mismatch")):
+            difference = self._compare_embedded(key, getattr(summary, key))
+            if difference:
+                findings.append(at_game(code, difference))
         return findings
 
     def against_design(self, unread: int | None) -> Iterator[Finding]:
@@ -149,6 +148,7 @@ class Roster:
                 yield Finding("seed-schedule", message, condition=design.name)
 
     def _compare_embedded(self, key: str, embedded: dict[str, Any]) -> str | None:
+        """Say how a game's `config` or `revisions` differs from its condition's, if it does."""
         expected = getattr(self, key)
         if expected is None:  # Undeclared, the first game stands for the declaration.
             setattr(self, key, embedded)
@@ -157,7 +157,8 @@ class Roster:
         if is_same(embedded, expected):
             return None
         origin = "the first game" if getattr(self.design, key) is None else DESIGN
-        return f"This game differs from {origin}: {some(_differences(key, embedded, expected), 3)}."
+        changes = describe_changes({key: embedded}, {key: expected})
+        return f"This game differs from {origin}: {changes}."
 
 
 def contradicts(declared: int | None, found: int, unread: int | None) -> bool:
@@ -169,10 +170,13 @@ def contradicts(declared: int | None, found: int, unread: int | None) -> bool:
     return declared is not None and not found <= declared <= most
 
 
-def _differences(key: str, found: Mapping[str, Any], expected: Mapping[str, Any]) -> Iterator[str]:
-    for path, *values in changed_values(expected, found, _ABSENT):
-        was, is_now = ("absent" if value is _ABSENT else quote(value) for value in values)
-        yield f"{'.'.join((key, *path))} is {is_now}, not {was}"
+def describe_changes(found: Mapping[str, Any], expected: Mapping[str, Any]) -> str:
+    """List the first few settings that are not as expected. The text is empty if all are."""
+    changes = []
+    for path, *values in changed_values(expected, found, ABSENT):
+        was, is_now = ("absent" if value is ABSENT else quote(value) for value in values)
+        changes.append(f"{'.'.join(path)} is {is_now}, not {was}")
+    return some(changes, 3)
 
 
 class RulesDocument(NamedTuple):

@@ -89,6 +89,37 @@ def copy(runs, tmp_path):
     return Copy(runs / "first", tmp_path / "copy")
 
 
+def name_another_harness(copy):
+    copy.embed("revisions", lambda revisions: revisions.update(harness="mine 1"))
+
+
+def drop_the_plans_name(copy):
+    copy.embed("revisions", lambda revisions: revisions.pop("plan"))
+
+
+def drop_the_plan(copy):
+    (copy.folder / "plan.json").unlink()
+
+
+def move_the_plan(copy):
+    (copy.folder / "plan.json").rename(copy.folder / "registered")
+
+
+def with_calls(calls):
+    def change(copy):
+        for game in copy.games["A"] + copy.games["B"]:
+            game["calls"] = calls
+
+    return change
+
+
+def change_a_setting(copy):
+    copy.embed("config", lambda config: config["inference"].update(thinking="low"))
+
+
+drop_the_calls = with_calls(None)
+
+
 def found(report):
     return [(finding.code, finding.game, finding.ply) for finding in report.findings]
 
@@ -287,7 +318,7 @@ OTHER_DESIGNS = {
     "a condition dropped": drop_a_condition,
     "the mock hidden": hide_the_mock,
     "other rules": other_rules,
-    "a setting": lambda copy: copy.embed("config", lambda c: c["inference"].update(thinking="low")),
+    "a setting": change_a_setting,
     "the status": lambda copy: copy.conditions["A"].update(status="confirmatory"),
     "the opponent": lambda copy: copy.conditions["A"].update(opponent="tier2"),
     "the planned colours": lambda copy: copy.replan(lambda plan: plan.update(colors="white")),
@@ -358,7 +389,7 @@ def test_a_plan_that_the_games_do_not_name_is_found(copy, change):
     if change == "edited":
         (copy.folder / "plan.json").write_bytes((copy.folder / "plan.json").read_bytes() + b"\n")
     else:
-        copy.embed("revisions", lambda revisions: revisions.pop("plan"))
+        drop_the_plans_name(copy)
     report = copy.check()
     assert (codes(report.findings), our_gaps(report)) == (
         ["revision-mismatch"] * 2,
@@ -371,8 +402,8 @@ def test_a_plan_that_the_games_do_not_name_is_found(copy, change):
 
 
 def drop_the_plan_and_its_name(copy):
-    (copy.folder / "plan.json").unlink()
-    copy.embed("revisions", lambda revisions: revisions.pop("plan"))
+    drop_the_plan(copy)
+    drop_the_plans_name(copy)
 
 
 def with_template(text):
@@ -380,7 +411,7 @@ def with_template(text):
 
 
 UNCHECKABLE = {
-    "no plan": lambda copy: (copy.folder / "plan.json").unlink(),
+    "no plan": drop_the_plan,
     "calls, but no word of a plan": drop_the_plan_and_its_name,
     "no calls": lambda copy: copy.games["A"][1].pop("calls"),
     "calls that are no list": lambda copy: copy.games["A"][1].update(calls="withheld"),
@@ -420,22 +451,52 @@ def test_calls_that_cannot_be_checked_are_a_gap_and_the_opponent_is_still_derive
     assert report.stages.rederived.games == 4 > report.stages.rederived.games_with_calls
 
 
-@pytest.mark.parametrize("plan", ["plan.json", "other.json"])
-@pytest.mark.parametrize("has_calls", [True, False])
-def test_to_name_another_harness_does_not_switch_the_check_off(copy, plan, has_calls):
-    (copy.folder / "plan.json").rename(copy.folder / plan)
-    copy.embed("revisions", lambda revisions: revisions.update(harness="mine 1"))
-    if not has_calls:
-        for game in copy.games["A"] + copy.games["B"]:
-            del game["calls"]
+PLAN_OF_ANOTHER = "they have a plan of the kit's, but name another harness"
+CALLS_OF_ANOTHER = "they have calls as `run` logs them, but name another harness"
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ([name_another_harness], PLAN_OF_ANOTHER),
+        ([name_another_harness, drop_the_plan], CALLS_OF_ANOTHER),
+        ([name_another_harness, drop_the_plan, drop_the_plans_name], CALLS_OF_ANOTHER),
+        # Each of these has one sign of the plan left: its file name, its digest or its settings.
+        ([name_another_harness, drop_the_plans_name, change_a_setting], PLAN_OF_ANOTHER),
+        ([name_another_harness, drop_the_calls, move_the_plan, change_a_setting], PLAN_OF_ANOTHER),
+        (
+            [name_another_harness, drop_the_calls, move_the_plan, drop_the_plans_name],
+            PLAN_OF_ANOTHER,
+        ),
+        (
+            [drop_the_calls, move_the_plan, drop_the_plans_name],
+            "they have a plan of the kit's, but log no `revisions.plan`",
+        ),
+        ([with_calls([]), drop_the_plan, drop_the_plans_name], "no `revisions.plan` is logged"),
+    ],
+)
+def test_a_run_that_is_disguised_does_not_pass_with_its_calls_unread(copy, changes, reason):
+    for change in changes:
+        change(copy)
     report = copy.check()
-    assert (report.findings, our_gaps(report)) == ([], ["calls-unchecked"])
+    [gap] = report.stages.rederived.gaps
+    assert (report.verdict, gap.code) == ("incomplete", "calls-unchecked")
+    assert gap.message.endswith(f"4 games of A, B were not checked against calls: {reason}.")
 
 
-def test_another_harness_may_have_a_plan_json_of_its_own(copy):
-    copy.embed("revisions", lambda revisions: revisions.update(harness="mine 1"))
+@pytest.mark.parametrize("calls", [None, "withheld", [7, {"ply": 1, "prompt_sha256": "0" * 64}]])
+def test_another_harness_may_have_a_plan_json_and_calls_of_its_own(copy, calls):
+    name_another_harness(copy)
+    with_calls(calls)(copy)
     copy.replan(lambda plan: plan.update(format="mine/1"))
     assert copy.check().stages.rederived is None
+
+
+def test_a_plan_of_other_settings_is_not_taken_for_that_of_games_with_none(copy):
+    for change in (drop_the_calls, move_the_plan, drop_the_plans_name, change_a_setting):
+        change(copy)
+    report = copy.check()
+    assert (report.findings, our_gaps(report), report.stages.rederived.games) == ([], [], 4)
 
 
 def test_prompts_come_from_the_plans_templates_in_which_only_plain_names_are_filled(copy):

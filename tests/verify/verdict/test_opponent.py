@@ -78,6 +78,39 @@ def test_only_a_declared_or_requested_opponent_is_checked(tmp_path, cli):
     assert (asked["opponents"]["B"], asked["basis"]["opponent_not_checked"]) == (None, [])
 
 
+@pytest.mark.parametrize(
+    ("declared", "meant"),
+    [
+        *((name, "tier1") for name in ("teir1", "Teir-1", "tir1", "tier.1", "Tear 1")),
+        *((name, "tier1-hard") for name in ("tier1-hrad", "teir_1_hard", "tier1-hrd")),
+    ],
+)
+def test_a_misspelt_opponent_is_a_gap(tmp_path, declared, meant):
+    report = check(tmp_path, [rocking(14)], {"opponent": declared})
+    [gap] = report.gap_details
+    assert (report.verdict, gap.code) == ("incomplete", "opponent-misspelt")
+    assert (gap.file, gap.condition) == ("release.json", "A")
+    assert f'"{declared}"' in gap.message
+    assert gap.message.endswith(f'"{meant}"?')
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        *("tier3", "Tier-0", "tier10", "tier1.5", "tier3-hard", "tier1-v2", "tiger"),
+        *("tier1b", "my-tier1", "tier1-easy", "tier1-harder", "stockfish 1", "", ["teir1"]),
+        "teir2",  # Spelt rightly, it would not be checked in another harness's games either.
+    ],
+)
+def test_an_opponent_of_the_authors_own_is_not_taken_for_a_misspelling(tmp_path, declared):
+    assert check(tmp_path, [rocking(14)], {"opponent": declared}).verdict == "verified"
+
+
+def test_a_misspelt_opponent_that_is_checked_on_request_is_no_gap(tmp_path):
+    games = [rocking(3, at={ply: {"belief": belief(e8=1)} for ply in (1, 3, 5)})]
+    assert check(tmp_path, games, {"opponent": "teir1"}, opponent="tier1").verdict == "verified"
+
+
 def test_the_claims_design_can_declare_it(tmp_path):
     study = release(tmp_path / "study", [rocking(14)], declared=TIER1)
     report = check(tmp_path / "r", [rocking(14)], {}, claims=study)
