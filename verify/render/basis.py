@@ -43,7 +43,7 @@ def stages(report: Report) -> Iterator[Fact]:
             yield label, text
     unchecked = report.stages.opponents.unchecked
     if unchecked:
-        yield "Opponent", f"not checked in {', '.join(unchecked)}: none is declared as tier1"
+        yield "Not checked", f"the opponent in {', '.join(unchecked)}"
     if has_beliefs(report.release):
         yield "Intervals", _describe_bootstrap(report.release.design.bootstrap)
     verdicts = Counter(cell.verdict for cell in report.cells)
@@ -97,10 +97,8 @@ def qualifications(report: Report) -> Iterator[Fact]:
 def describe_replay(report: Report) -> str:
     """Say how many games were replayed to their end, and how many winners were taken on trust."""
     counts = report.counts
-    whole, listed = (
-        counts["games"] - counts["broken_games"],
-        counts["games"] + counts["invalid_lines"],
-    )
+    whole = counts["games"] - counts["broken_games"]
+    listed = counts["games"] + counts["invalid_lines"]
     if not listed:
         return "none replayed"
     share = f"{whole:,}" if whole == listed else f"{whole:,} of {listed:,}"
@@ -120,10 +118,18 @@ def describe_rerun(report: Report) -> str:
 
 
 def describe_policy(report: Report) -> str:
-    """Say on how many turns the opponent's policy was checked. Empty if it was in no condition."""
-    if not any(report.stages.opponents.audits.values()):
-        return ""
-    return f"{count(choices_checked(report), 'choice')} on shifting checked against its policy"
+    """Say how far the opponent was checked against its policy. Empty if there is none to check."""
+    opponents, parts = report.stages.opponents, []
+    if any(opponents.audits.values()):
+        choices = count(choices_checked(report), "choice")
+        parts.append(f"{choices} on shifting checked against its policy")
+    if opponents.unchecked:
+        designs = report.release.design.conditions
+        is_declared = any(designs[name].opponent for name in opponents.unchecked)
+        cause = "its policy is unknown" if is_declared else "none is declared"
+        where = f" in {some(opponents.unchecked, 3)}" if parts else ""
+        parts.append(f"{cause}{where}, so its play was not checked")
+    return "; ".join(parts)
 
 
 def choices_checked(report: Report) -> int:

@@ -90,8 +90,7 @@ def protocols(study: Study) -> Figure | None:
     for name, (band, (turns, options)) in feasibility_rows(study):
         if band in ("early", "feasibility") and len(feasible) < MOST_ROWS:
             quantity = study.quantity("feasibility", name, options, "delta")
-            span = turns if turns.startswith("plies") else f"turns: {turns}"
-            feasible.append(ForestRow(f"{names[name]}\n{span}", quantity, "ruling"))
+            feasible.append(ForestRow(f"{names[name]}\n{_span(turns)}", quantity, "ruling"))
     stable = []
     for name in study.probed[:MOST_ROWS]:
         quantity = study.quantity("stability", name, "", "delta")
@@ -212,6 +211,13 @@ def draw_figures(study: Study, form: str, stand_alone: bool = True) -> Iterator[
             figure.set_layout_engine(None)
             figure.savefig(content, format=form, dpi=200, metadata=_UNDATED[form])
         yield FigureFile(f"{name}.{form}", title, content.getvalue())
+
+
+def _span(band: str) -> str:
+    """Name a band of a table's column of turns, so that it can stand without that heading."""
+    if band == "all":
+        return "all turns"
+    return band if band.startswith("plies") else f"turns {band}"
 
 
 def _draw_bins(axes: Axes, bins: list[Bin]) -> None:

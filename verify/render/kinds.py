@@ -86,7 +86,7 @@ PHRASES = {
         "claim-invalid": "{n} listed number{s} that the kit cannot interpret",
         "claim-mismatch": "{n} printed number{s} that the logs do not give",
         "cells-unchecked": "numbers that could not be compared",
-        "nothing-compared": "no number to compare",
+        "nothing-compared": "no number compared with the logs",
         "misnamed-cell": "{n} number{s} named as something else",
         "ruled-out-default": "a way of scoring that the paper rules out",
         "open-reading": "results that depend on a point that the paper leaves open",

@@ -4,14 +4,14 @@ The terminal, the page and the statement all show these. A stage is `ok` only if
 and left nothing unchecked.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from verify.findings import Finding, by_code
 from verify.render.basis import choices_checked, describe_policy, describe_replay, describe_rerun
 from verify.render.kinds import PHRASES, STAGE_OF, describe_kinds
-from verify.render.sentences import describe_standing, unfolded
-from verify.text import count, some
+from verify.render.sentences import VERDICT_MEANINGS, describe_standing
+from verify.text import count
 from verify.verdict.report import Report
 
 Status = Literal["ok", "FAIL", "skip"]
@@ -34,7 +34,7 @@ class StageLine(NamedTuple):
 
 
 def stage_lines(report: Report) -> list[StageLine]:
-    """Return a line for each stage that has something to say, then what no stage covers."""
+    """Return a line for each stage that has something to say, and one for uncompared numbers."""
     counted = {
         "files": _files(report),
         "games": describe_replay(report),
@@ -51,23 +51,43 @@ def stage_lines(report: Report) -> list[StageLine]:
         text = counted.get(stage, "")
         if errors:
             lines.append(StageLine("FAIL", stage, _joined(text, count(len(errors), "error"))))
+        elif stage == "conclusions" and _failing_only_as_printed(report):
+            lines.append(StageLine("FAIL", stage, text))
         elif gaps:
             untold = [gap for gap in gaps if gap.code not in _COUNTED_GAPS]
             lines.append(StageLine("skip", stage, _joined(text, *describe_kinds(untold))))
         elif text:
             lines.append(StageLine("skip" if _falls_short(report, stage) else "ok", stage, text))
-    return lines + list(_never_tried(report))
+        if stage == "numbers" and _other_numbers(report):
+            lines.append(StageLine("skip", "other numbers", _other_numbers(report)))
+    return lines
 
 
 def failed_stages(report: Report) -> list[StageLine]:
     """Return a line for each stage that failed, saying what failed in it."""
+    consequences = {
+        "numbers": _weight_of_wrong_numbers(report),
+        "conclusions": _failing_only_as_printed(report),
+    }
     lines = []
     for stage in PHRASES:
         errors = _of_stage(report.findings, stage)
-        if errors:
-            weight = _weight_of_wrong_numbers(report) if stage == "numbers" else ""
-            lines.append(StageLine("FAIL", stage, _joined(*describe_kinds(errors), weight)))
+        text = _joined(*describe_kinds(errors), consequences.get(stage, ""))
+        if text:
+            lines.append(StageLine("FAIL", stage, text))
     return lines
+
+
+def verdict_meaning(report: Report) -> str:
+    """Say in a sentence or two what this report's verdict means."""
+    if report.stages.studies.foreign:
+        return (
+            "These logs are of another study than the given numbers. The numbers about those "
+            "conditions were not compared, so this does not show that they are wrong."
+        )
+    if report.verdict == "incomplete" and not report.gaps:
+        return "No error was found, but this strict check allows no warning."
+    return VERDICT_MEANINGS[report.verdict]
 
 
 def verdict_summary(report: Report) -> str:
@@ -109,18 +129,14 @@ def not_checked(report: Report) -> list[str]:
     return doubts
 
 
-def is_another_study(report: Report) -> bool:
-    """Tell whether the logs are of another study than the claims that were given."""
-    return bool(report.stages.studies.foreign)
-
-
 def folded_errors(report: Report) -> list[tuple[Finding, list[Finding]]]:
     """Return each error with those that only follow from it, which are not listed again.
 
     A cross-check follows from a wrong number if all its other numbers were compared with the logs.
     Errors that a faulty conversion explains are left out.
     """
-    errors = unfolded(report, verbose=False)
+    explained = set[Finding]().union(*report.causes.folded.values())
+    errors = [error for error in report.findings if error not in explained]
     followers: dict[str | None, list[Finding]] = {
         error.cell: [] for error in errors if error.code == "claim-mismatch"
     }
@@ -150,7 +166,7 @@ def _falls_short(report: Report, stage: str) -> bool:
     if stage == "rerun":
         return not (report.stages.rederived and report.stages.rederived.games)
     if stage == "opponent":
-        return not choices_checked(report)
+        return bool(report.stages.opponents.unchecked) or not choices_checked(report)
     if stage == "conclusions":
         return any(judged.recomputed != "holds" for judged in report.conclusions)
     if stage == "cross-checks":
@@ -188,6 +204,23 @@ def _weight_of_wrong_numbers(report: Report) -> str:
     return f"{decisive:,} {'changes' if decisive == 1 else 'change'} a conclusion"
 
 
+def _failing_only_as_printed(report: Report) -> str:
+    """Count the conclusions that wrong numbers break, and the logs do not. Empty if none."""
+    broken = sum(one.printed == "fails" and not one.is_at_fault for one in report.conclusions)
+    if not broken:
+        return ""
+    return f"{broken:,} {'fails' if broken == 1 else 'fail'} as printed, but not from the logs"
+
+
+def _other_numbers(report: Report) -> str:
+    """Count the listed numbers that the release does not ask to have compared."""
+    stated, unprinted = report.cell_counts["stated"], report.cell_counts["unprinted"]
+    return _joined(
+        f"{stated:,} that no recipe computes" if stated else "",
+        f"{unprinted:,} that the paper does not print" if unprinted else "",
+    )
+
+
 def _cross_checks(report: Report) -> str:
     made = report.relations.total() if report.relations else 0
     if not made:
@@ -209,18 +242,3 @@ def _manuscript(report: Report) -> str:
         f"prints {read['cells_found']:,} of the {count(read['cells'], 'listed number')}",
         f"also prints {count(others, 'unlisted number')}" if others else "",
     )
-
-
-def _never_tried(report: Report) -> Iterator[StageLine]:
-    """Yield what the release does not ask to have checked. It changes no verdict."""
-    cells = report.cell_counts
-    uncompared = _joined(
-        f"{cells['stated']:,} more that no recipe computes" if cells["stated"] else "",
-        f"{cells['unprinted']:,} more not in the paper" if cells["unprinted"] else "",
-    )
-    if uncompared:
-        yield StageLine("skip", "numbers", uncompared)
-    unchecked = report.stages.opponents.unchecked
-    if unchecked:
-        where = f" in {some(unchecked, 3)}" if describe_policy(report) else ""
-        yield StageLine("skip", "opponent", f"none is declared{where}, so its play was not checked")

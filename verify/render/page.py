@@ -62,7 +62,9 @@ def report_page(report: Report, public: Public) -> str:
     listed_warnings = [warning for group in warnings for warning in group.listed]
     tables = list(grids(study, report.cells))
     claims = public.words(sentences.claims_arguments(report))
-    reasons = Counter(_reason(cell) for cell in report.cells if cell.verdict == "unchecked")
+    unchecked = [cell for cell in report.cells if cell.verdict == "unchecked"]
+    reasons = Counter(_reason(cell, study) for cell in unchecked)
+    stages = overview.stage_lines(report)
     has_regents, anchors = sentences.has_regents(report.release), Anchors()
     scripts = viewer_scripts(has_regents) if games.games else ["elements.js"]
     return render(
@@ -77,6 +79,8 @@ def report_page(report: Report, public: Public) -> str:
         tables=page_tables,
         has_regents=has_regents,
         study=_describe_study(report),
+        stages=stages,
+        skipped=[stage for stage in stages if stage.status == "skip"],
         scores=scores,
         weighty=weighty,
         errors=lister.groups("finding", followers, followers),
@@ -128,10 +132,13 @@ def _figures(study: Study, tables: Sequence[Grid]) -> Iterator[ShownFigure]:
         )
 
 
-def _reason(cell: Cell) -> str:
+def _reason(cell: Cell, study: Study) -> str:
     """Say why a cell is unchecked, without what would differ from cell to cell."""
     if cell.is_doubted:
         return "The row is marked uncertain, and would not match."
+    designs = [study.designs.get(name) for name in cell.quantity.of.conditions]
+    if any(design and not design.logs for design in designs):
+        return "The logs are not published."
     return (cell.reason or "").split(". ")[0].removesuffix(".") + "."
 
 

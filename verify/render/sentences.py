@@ -119,7 +119,7 @@ def conclusion_counts(report: Report) -> Iterator[str]:
             total = count(len(of_rank), f"{rank} conclusion")
             yield f"{total}. As printed: {printed}. From the logs: {recomputed}."
     if any(judged.recomputed == "unchecked" for judged in report.conclusions):
-        yield "A conclusion that holds only as printed shows that the paper agrees with itself."
+        yield "A conclusion that holds as printed shows only that the paper agrees with itself."
 
 
 def headline_causes(report: Report) -> list[Explanation]:
@@ -134,12 +134,6 @@ def notes_by_slip(report: Report) -> dict[str, list[Finding]]:
         if note.code == CONVERSION_CODE:
             by_slip.setdefault(note.slip or "", []).append(note)
     return by_slip
-
-
-def unfolded(report: Report, verbose: bool) -> list[Finding]:
-    """Return the errors that a faulty conversion does not explain, or with `verbose` all."""
-    explained = set[Finding]().union(*report.causes.folded.values())
-    return [finding for finding in report.findings if verbose or finding not in explained]
 
 
 def provenance(report: Report) -> str:

@@ -81,19 +81,14 @@ def _opening(report: Report, public: Public) -> str:
     is_named = report.release.short_name is None and public.release.source != design.name
     source = f" ({_code(public.release.source)})" if is_named else ""
     data = ", on **simulated data** that no language model produced" if design.simulated else ""
-    meaning = sentences.VERDICT_MEANINGS[report.verdict]
-    if report.verdict == "incomplete" and not report.gaps:
-        meaning = "No error was found, but this strict check allows no warning."
     said = [
         f"The verdict on {_code(clip(design.name, 60))}{source} is **{report.verdict}**{data}.",
-        meaning,
+        overview.verdict_meaning(report),
         "The checker, verify-release, replays a study's logged games and recomputes its printed "
         "numbers without the authors' code.",
     ]
     if any(cell.claim.origin == "paper" for cell in report.cells):
         said.append(f"The numbers are those of {_PAPER}.")
-    if overview.is_another_study(report):
-        said.append("These logs are of another study than the numbers.")
     if ledger.is_given:
         said.append("The numbers were given to the check, in place of the release's own.")
     if ledger.drawn.are_added:

@@ -50,8 +50,10 @@ class Detail(IntEnum):
 
 def report_lines(report: Report, verbose: bool) -> list[str]:
     """Return all that `check` prints. A passing check is shortened until it fits `PASSING_ROWS`."""
-    if verbose or report.verdict != "verified":
-        return _report(report, Detail.ALL if verbose else Detail.MESSAGES, MOST_ROWS)
+    if verbose:
+        return _report(report, Detail.ALL, len(report.release.design.conditions))
+    if report.verdict != "verified":
+        return _report(report, Detail.MESSAGES, MOST_ROWS)
     choices = [(Detail.MESSAGES, MOST_ROWS)]
     choices += [(Detail.KINDS, rows) for rows in range(MOST_ROWS, _FEWEST_SCORES - 1, -1)]
     choices += [(Detail.CODES, _FEWEST_SCORES), (Detail.CODES, 0)]
@@ -206,10 +208,9 @@ def _score_lines(report: Report, most_rows: int) -> list[str]:
     if "model" in headings:
         _narrow(rows, headings, headings.index("model"))
     lines = wrap(table.caption) + columns([headings, *rows], "  ")
-    lines += [f"  {mark} {meaning}" for mark, meaning in legend.items()]
     if table.left_out:
         lines.append(f"  … and {count(table.left_out, 'more condition')}")
-    return lines
+    return lines + [f"  {mark} {meaning}" for mark, meaning in legend.items()]
 
 
 def _narrow(rows: list[list[str]], headings: list[str], index: int) -> None:

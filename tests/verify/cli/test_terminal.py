@@ -6,10 +6,11 @@ import re
 import pytest
 
 import verify
-from tests.builders import HEADER, QUIET, believing, game, release, saved
+from tests.builders import HEADER, QUIET, believing, edit_design, game, release, saved
 from verify.render import layout
-from verify.render.overview import stage_lines
+from verify.render.overview import failed_stages, stage_lines, verdict_meaning
 from verify.render.scores import score_table
+from verify.render.sentences import VERDICT_MEANINGS
 from verify.render.terminal import report_lines
 
 CONCLUSIONS = "conclusion,rank,statement,test\n"
@@ -25,6 +26,10 @@ def one_line(text):
 
 def rows_of(text, start):
     return [line.split() for line in text.splitlines() if line.lstrip().startswith(start)]
+
+
+def statuses(report):
+    return {line.name: line.status for line in stage_lines(report)}
 
 
 def scored(folder, names="A", claims="", **keys):
@@ -94,7 +99,9 @@ def test_a_passing_check_fits_however_much_it_has_to_warn_of(tmp_path, cli):
     assert (ran.code, len(ran.out.splitlines()) <= 30) == (0, True)
     assert ran.out.count("warning: few-games") == 1
     assert "note: file-ignored" in ran.out
-    assert cli("check", folder, "-v").out.count("warning: few-games") == 10
+    verbose = cli("check", folder, "-v").out
+    assert verbose.count("warning: few-games") == 10
+    assert "more condition" not in verbose
 
 
 def test_a_failing_check_ends_with_errors_then_failed_stages_then_the_verdict(tmp_path, cli):
@@ -123,8 +130,7 @@ def test_a_failing_check_ends_with_errors_then_failed_stages_then_the_verdict(tm
     ],
 )
 def test_a_stage_is_ok_only_if_all_of_it_was_checked_and_passed(tmp_path, keys, stage, status):
-    lines = stage_lines(verify.check(release(tmp_path, **keys)))
-    assert [line.status for line in lines if line.name == stage] == [status]
+    assert statuses(verify.check(release(tmp_path, **keys)))[stage] == status
 
 
 def test_a_cross_check_that_a_wrong_number_breaks_is_folded_under_it(tmp_path, cli):
@@ -141,7 +147,48 @@ def test_a_cross_check_that_a_wrong_number_breaks_is_folded_under_it(tmp_path, c
 def test_the_failed_stage_says_that_a_wrong_number_changes_a_conclusion(tmp_path, cli):
     files = {"conclusions.csv": CONCLUSIONS + "c,main,It wins.,wins > 0"}
     out = cli("check", release(tmp_path, claims="wins,games,A,,wins,0", files=files)).out
-    assert "the logs do not give; 1 changes a conclusion failed" in one_line(out)
+    assert "the logs do not give; 1 changes a conclusion FAIL" in one_line(out)
+
+
+def test_conclusions_are_not_ok_if_one_fails_only_as_printed(tmp_path):
+    files = {"conclusions.csv": CONCLUSIONS + "c,main,It wins.,wins > 0"}
+    report = verify.check(release(tmp_path, claims="wins,games,A,,wins,0", files=files))
+    assert statuses(report)["conclusions"] == "FAIL"
+    assert [line.name for line in failed_stages(report)] == ["numbers", "conclusions"]
+
+
+def test_numbers_that_are_not_put_up_for_comparing_have_their_own_line(tmp_path):
+    claims = "n,games,A,,games,1\nelo,stated,,,,1500\nw,games,A,,wins,unprinted"
+    assert stage_lines(verify.check(release(tmp_path, claims=claims)))[2:4] == [
+        ("ok", "numbers", "1 of 1 matches the logs"),
+        ("skip", "other numbers", "1 that no recipe computes; 1 that the paper does not print"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("of_a", "of_b", "said"),
+    [
+        (None, None, "none is declared, so"),
+        ("stockfish", "stockfish", "its policy is unknown, so"),
+        ("tier1", None, "checked against its policy; none is declared in B, so"),
+    ],
+)
+def test_an_unchecked_opponent_has_one_line_that_says_why(tmp_path, of_a, of_b, said):
+    def declare(design):
+        design["conditions"]["A"] |= {"opponent": of_a} if of_a else {}
+        design["conditions"]["B"] |= {"opponent": of_b} if of_b else {}
+
+    games = believing([0.5]) + believing([0.6], "B")
+    folder = edit_design(release(tmp_path, games, declared={"beliefs": True}), declare)
+    [line] = [line for line in stage_lines(verify.check(folder)) if line.name == "opponent"]
+    assert (line.status, said in line.text) == ("skip", True)
+
+
+def test_a_verdict_is_explained_by_its_real_cause(tmp_path):
+    folder = release(tmp_path, [game(QUIET)])
+    assert verdict_meaning(verify.check(folder)) == VERDICT_MEANINGS["verified"]
+    assert "allows no warning" in verdict_meaning(verify.check(folder, strict=True))
+    assert "of another study" in verdict_meaning(verify.check(folder, claims="paper"))
 
 
 def test_a_failing_conclusion_is_quoted(tmp_path, cli):

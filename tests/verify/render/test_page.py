@@ -138,6 +138,7 @@ def test_the_papers_page_gives_one_account_on_its_first_screen(visit, tmp_path):
     expect(page.locator("#stages .ok", has_text="cross-checks")).to_be_in_viewport(ratio=1)
     expect(page.locator("#stages .skip", has_text="60 hold")).to_be_in_viewport(ratio=1)
     assert "could not be checked" not in page.inner_text("#verdict")
+    expect(page.locator(".reasons li")).to_have_text(["882 numbers The logs are not published."])
     page.click("nav a[href='#cells']")
     shown = page.locator(".cell:not([hidden])")
     for typed, names in {
