@@ -59,6 +59,7 @@ class TextOrigin(NamedTuple):
     file: str
     line: int | None = None
     page: int | None = None
+    command: str = ""  # in LaTeX, the command that this text comes from, if it may not print it
 
 
 @dataclass(frozen=True)
