@@ -5,18 +5,18 @@ selector is not applied. If it would hide text, the elements that it may select 
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from verify.files import Unreadable
 from verify.manuscript.document import LIMITS
-from verify.manuscript.html_tree import Element, names
+from verify.manuscript.html_tree import Element, name_set
 
 Style = Mapping[str, str]  # values by property
 
 BEFORE = "::before"  # as a property: the text that a rule puts before an element
 
-_PROPERTIES = names(
+_PROPERTIES = name_set(
     "display visibility content-visibility opacity font-size color background text-decoration "
     "clip clip-path transform text-indent left top width height max-width max-height overflow "
     "content"
@@ -52,9 +52,11 @@ _COLOURS = {
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _BRACE = re.compile(r"([{}])")
-# Blocks that do not apply on a wide screen with the usual settings.
 _OTHER_MEDIUM = re.compile(r"\b(?:print|speech|max-width|prefers|keyframes|font-face|page)\b")
-_ON_INTERACTION = re.compile(r":(?:hover|focus|active|target|checked|empty)|::|:after\b")
+# Selectors of a state that the page does not open in, or of something other than its own text.
+_NOT_APPLIED = re.compile(
+    r"(?<!:not\():(?:hover|focus|active|target|checked|empty)|::|:(?:before|after)\b"
+)
 _BEFORE_SUFFIX = re.compile(r"::?before$")
 _SIMPLE = re.compile(
     r"(?P<kind>[.#]?)(?P<name>[\w-]+)|\*|:root"
@@ -67,7 +69,10 @@ _LONGEST_VALUE = 200
 
 
 class _Rule(NamedTuple):
-    priority: tuple[bool, int, int]  # whether it is important, its specificity, and its order
+    """One selector, with the declarations of one importance."""
+
+    is_important: bool
+    priority: tuple[int, int]  # its specificity, and then its order
     steps: list[str]  # compound selectors, with ">" between a parent and its child
     style: Style
     is_doubtful: bool  # Its selector was not understood, so `steps` selects too much.
@@ -94,11 +99,12 @@ class Stylesheet:
     def style_of(self, element: Element) -> tuple[Style, bool]:
         """Return an element's own style, and whether a rule that is not understood may hide it."""
         attributes = element.attributes
-        keys = ["", element.tag, "#" + attributes.get("id", "")]
-        keys += ["." + name for name in element.classes]
+        names = ["", element.tag, attributes.get("id", ""), *element.classes]
+        keys = set(map(str.lower, names))
         candidates = [rule for key in keys for rule in self._rules.get(key, ())]
         rules = [rule for rule in candidates if self._selects(rule.steps, element)]
-        certain = sorted((rule for rule in rules if not rule.is_doubtful), key=lambda rule: rule[0])
+        certain = [rule for rule in rules if not rule.is_doubtful]
+        certain.sort(key=lambda rule: rule.priority)
 
         style = {
             name: attributes[attribute].lower()
@@ -107,7 +113,7 @@ class Stylesheet:
         }
         for is_important in (False, True):
             for rule in certain:
-                if rule.priority[0] == is_important:
+                if rule.is_important == is_important:
                     style.update(rule.style)
             style.update(_declared(attributes.get("style", ""), is_important))
         return style, len(certain) < len(rules)
@@ -115,7 +121,7 @@ class Stylesheet:
     def _add_rule(self, selector: str, style: Style, is_important: bool) -> None:
         if _BEFORE_SUFFIX.search(selector) and "content" in style:
             selector, style = _BEFORE_SUFFIX.sub("", selector), {BEFORE: style["content"]}
-        if _ON_INTERACTION.search(selector) or _BEFORE_SUFFIX.search(selector):
+        if _NOT_APPLIED.search(selector):
             return
         steps = selector[-_LONGEST_SELECTOR:].replace(">", " > ").split()
         if not steps:
@@ -125,27 +131,23 @@ class Stylesheet:
             if not (removes_text(style) or style.get("visibility") == "hidden"):
                 return
             steps = _loosened(" ".join(steps))
-        last = [part[0] for part in _SIMPLE.finditer(steps[-1]) if part["name"]]
         self._order += 1
-        priority = is_important, _specificity(steps), self._order
-        rule = _Rule(priority, steps, style, is_doubtful)
-        self._rules.setdefault(last[-1] if last else "", []).append(rule)
+        rule = _Rule(is_important, (_specificity(steps), self._order), steps, style, is_doubtful)
+        names = [part["name"] for part in _SIMPLE.finditer(steps[-1]) if part["name"]]
+        self._rules.setdefault(names[-1].lower() if names else "", []).append(rule)
 
     def _selects(self, steps: list[str], element: Element) -> bool:
         """Match a selector from its last step, which is the element's own, up to its first."""
-        current: Element | None = element
-        must_match = True  # Otherwise any ancestor will do.
+        candidates: Iterable[Element] = [element]
+        matched: list[Element] = []  # innermost first
         for step in reversed(steps):
             if step == ">":
-                must_match = True
+                candidates = [child.parent for child in matched if child.parent]
                 continue
-            while current and not self._matches(step, current):
-                if must_match:
-                    return False
-                current = current.parent
-            if current is None:
+            matched = [candidate for candidate in candidates if self._matches(step, candidate)]
+            if not matched:
                 return False
-            current, must_match = current.parent, False
+            candidates = matched[0].ancestors()
         return True
 
     def _matches(self, compound: str, element: Element) -> bool:
@@ -187,6 +189,7 @@ def is_invisible(inherited: Style) -> bool:
 
 
 def _is_other_medium(condition: str) -> bool:
+    """Tell whether a `media` attribute or an `@` rule does not apply on a wide screen."""
     is_for_both = "screen" in condition and "print" in condition
     return bool(_OTHER_MEDIUM.search(condition)) and not (is_for_both or "not print" in condition)
 
@@ -225,6 +228,7 @@ def _loosened(selector: str) -> list[str]:
 
 
 def _specificity(steps: list[str]) -> int:
+    """Rank a selector by its ids, then by its classes and attributes, and then by its tags."""
     weights = {"#": 10_000, ".": 100, "": 1}
     total = 0
     for part in _SIMPLE.finditer(" ".join(steps)):

@@ -25,37 +25,41 @@ from verify.manuscript.document import (
     as_operator,
     normalise,
 )
-from verify.manuscript.html_tree import BLOCK_TAGS, Element, TextNode, names, parse_html
+from verify.manuscript.formulas import FORMULA, resolve_formula
+from verify.manuscript.html_tree import BLOCK_TAGS, Element, TextNode, name_set, parse_html
 
-_UNSHOWN_TAGS = names(
+_UNSHOWN_TAGS = name_set(
     "script style template noscript noembed noframes title iframe object video audio canvas "
     "select datalist meter progress rp desc metadata defs symbol annotation annotation-xml "
     "mphantom del s strike"
 )
 # Classes whose meaning lies in a stylesheet that is usually on a server.
-_UNSHOWN_CLASSES = names(
+_UNSHOWN_CLASSES = name_set(
     "sr-only visually-hidden visuallyhidden screen-reader-text d-none hidden ltx_phantom ltx_rdf "
-    "ltx_ulem_sout ltx_ulem_xout"
+    "ltx_nodisplay ltx_ulem_sout ltx_ulem_xout"
 )
 # KaTeX and MathJax draw a formula, and keep its MathML out of sight. Only the MathML is read.
-_DRAWN_FORMULAS = names("katex-html mjx-math mathjax_preview")
-_READ_THOUGH_HIDDEN = names(
+_DRAWN_FORMULAS = name_set("katex-html mjx-math mathjax_preview")
+_READ_THOUGH_HIDDEN = name_set(
     "katex-mathml mjx-assistive-mml mjx_assistive_mathml mwe-math-mathml-a11y "
     "ltx_note_outer ltx_note_content"  # arXiv's footnotes, which open under the pointer
 )
-# arXiv marks the numbers of sections, references, citations and lines.
-_LABEL_CLASSES = names("ltx_tag ltx_ref ltx_cite ltx_note_mark ltx_bibliography ltx_linenumber")
-_AUTHORS_LABELS = names("ltx_tag_item ltx_href")  # These hold the authors' own words.
+# arXiv and pandoc mark the numbers of sections, references, citations and lines.
+_LABEL_CLASSES = name_set(
+    "ltx_tag ltx_ref ltx_cite ltx_note_mark ltx_bibliography ltx_linenumber "
+    "header-section-number toc-section-number"
+)
+_AUTHORS_LABELS = name_set("ltx_tag_item ltx_href")  # These hold the authors' own words.
 
-_HEADINGS = names("h1 h2 h3 h4 h5 h6")
-_CELLS = names("td th mtd ltx_td text foreignobject")
-_SET_APART = names("img input button textarea rt")  # though they are inline
+_HEADINGS = name_set("h1 h2 h3 h4 h5 h6")
+_CELLS = name_set("td th mtd ltx_td text foreignobject")
+_SET_APART = name_set("img input button textarea rt")  # though they are inline
 _SCRIPTS = {"sup": RAISED, "sub": "_"}
 _MATH_SCRIPTS = {"msup": [RAISED], "msub": ["_"], "msubsup": ["_", RAISED]}
-_MATH_STACKS = names("mfrac mroot munder mover munderover mmultiscripts mfenced")
-_MATH_TOKENS = names("mi mn mo")
-_CLOSING_OPERATORS = names(") ] } ⟩ ⌋ ⌉ ! % ′")
-_BARS = names("| ∣ ‖ ∥")
+_MATH_STACKS = name_set("mfrac mroot munder mover munderover mmultiscripts mfenced")
+_MATH_TOKENS = name_set("mi mn mo")
+_CLOSING_OPERATORS = name_set(") ] } ⟩ ⌋ ⌉ ! % ′")
+_BARS = name_set("| ∣ ‖ ∥")
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SPACES = re.compile(r"[ \t\n\f]+")
@@ -97,6 +101,7 @@ class _Renderer:
         self.unread[Finding("manuscript-unread", message, self._file, line)] = None
 
     def _add_styles(self, element: Element) -> None:
+        """Add the rules of a `<style>`, or of a `<link>` to a stylesheet."""
         attributes = element.attributes
         if element.parent and element.parent.tag in ("noscript", "template"):
             return
@@ -129,6 +134,7 @@ class _Renderer:
         return read_text(path)
 
     def _write(self, text: str) -> None:
+        """Add text from the current line. A space that follows another is dropped."""
         if self._ending[-1] in " \t\n":
             text = text.removeprefix(" ")
         if text:
@@ -145,7 +151,7 @@ class _Renderer:
         self._line = max(self._line, element.line)
         labels = {element.tag, *(name.lower() for name in element.classes)}
         style, is_doubtful = self._styles.style_of(element)
-        if not labels.isdisjoint(_READ_THOUGH_HIDDEN):
+        if labels & _READ_THOUGH_HIDDEN:
             style, is_doubtful = {}, False
         elif _is_unshown(element, labels) or css.removes_text(style):
             return
@@ -155,14 +161,13 @@ class _Renderer:
 
         if element.tag == "svg":
             style = {"background": "unknown", **style}  # Its text may lie on any shape.
-        is_cell = not labels.isdisjoint(_CELLS)
         context = _Context(
-            css.inherit(outer.style, style),
-            f"\n{BULLET}" if element.tag == "li" else outer.line_start,
-            outer.is_math or element.tag == "math",
-            outer.is_in_cell or is_cell,
-            outer.keeps_spaces or element.tag == "pre",
-            outer.is_doubtful or is_doubtful,
+            style=css.inherit(outer.style, style),
+            line_start=f"\n{BULLET}" if element.tag == "li" else outer.line_start,
+            is_math=outer.is_math or element.tag == "math",
+            is_in_cell=outer.is_in_cell or bool(labels & _CELLS),
+            keeps_spaces=outer.keeps_spaces or element.tag == "pre",
+            is_doubtful=outer.is_doubtful or is_doubtful,
         )
         before, after = _surroundings(element, labels, style, context)
         self._write(before)
@@ -170,6 +175,9 @@ class _Renderer:
             self._write("−")
         if context.is_math:
             self._render_math(element, context)
+        elif "math" in labels and not element.elements:  # TeX, which a script will typeset
+            formula = resolve_formula(_SPACES.sub(" ", element.own_text))
+            self._render_text(TextNode(formula, element.line), context)
         else:
             self._render_children(_shown_children(element), context)
         self._write(after)
@@ -182,6 +190,7 @@ class _Renderer:
                 self._render_text(child, context)
 
     def _render_text(self, node: TextNode, context: _Context) -> None:
+        """Write text that is visible. If that is in doubt, report its numbers as not read."""
         if css.is_invisible(context.style):
             self._end_number()
         elif context.is_doubtful and any(map(str.isdigit, node.text)):
@@ -192,7 +201,10 @@ class _Renderer:
             self._complain(message, node.line)
             self._write(" ")
         else:
-            for offset, line in enumerate(_LINE.findall(node.text)):
+            text = node.text
+            if not context.keeps_spaces:
+                text = FORMULA.sub(lambda formula: resolve_formula(formula[0]), text)
+            for offset, line in enumerate(_LINE.findall(text)):
                 self._line = node.line + offset
                 self._write(normalise(line if context.keeps_spaces else _SPACES.sub(" ", line)))
 
@@ -262,10 +274,12 @@ def resolve_inline_html(file: str, source: str) -> tuple[str, tuple[Finding, ...
     parts = []
     current_line = 1
     for text, line in renderer.pieces:
-        parts += ["\n" * (line - current_line), text.removesuffix("\n").replace("\n", " ")]
-        if text == "\n":
-            parts.append("" if line > current_line else " ")
-        current_line = max(line, current_line)
+        if line > current_line:
+            parts.append("\n" * (line - current_line))
+            current_line = line
+        elif text == "\n":
+            parts.append(" ")  # A block may end without ending its line.
+        parts.append(text.removesuffix("\n").replace("\n", " "))
     return "".join(parts), tuple(renderer.unread)
 
 
@@ -274,7 +288,7 @@ def _is_unshown(element: Element, labels: set[str]) -> bool:
     tag, attributes = element.tag, element.attributes
     return (
         tag in _UNSHOWN_TAGS
-        or not (labels.isdisjoint(_UNSHOWN_CLASSES) and labels.isdisjoint(_DRAWN_FORMULAS))
+        or bool(labels & _UNSHOWN_CLASSES or labels & _DRAWN_FORMULAS)
         or "hidden" in attributes
         or "popover" in attributes
         or (tag == "dialog" and "open" not in attributes)
@@ -300,7 +314,7 @@ def _surroundings(
 ) -> tuple[str, str]:
     """Return what is written before and after an element, to set it apart from its neighbours."""
     tag = element.tag
-    if not labels.isdisjoint(_CELLS):
+    if labels & _CELLS:
         return "", GAP
     if tag in _SCRIPTS:
         return _SCRIPTS[tag], " "

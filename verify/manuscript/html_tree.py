@@ -13,28 +13,30 @@ from verify.limits import format_size
 from verify.manuscript.document import LIMITS, UNREADABLE
 
 
-def names(text: str) -> frozenset[str]:
+def name_set(text: str) -> frozenset[str]:
     """Return the set of the names in a text, which spaces separate."""
     return frozenset(text.split())
 
 
-VOID_TAGS = names("area base br col embed hr img input link meta param source track wbr")
-BLOCK_TAGS = names(
+VOID_TAGS = name_set("area base br col embed hr img input link meta param source track wbr")
+BLOCK_TAGS = name_set(
     "address article aside blockquote caption center dd details dialog div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr li main menu nav ol p pre section "
     "summary table ul"
 )
 
-_TABLE_PARTS = names("table thead tbody tfoot tr td th")
+_TABLE_PARTS = name_set("table thead tbody tfoot tr td th")
 # An end tag does not reach an element that lies outside one of these.
-_WALLS = names("table td th caption template object foreignobject")
+_WALLS = name_set("table td th caption template object foreignobject")
 # For a start tag: the open elements that it ends, and those beyond which it does not look.
 _IMPLIED_ENDS = {
-    "li": (names("li"), names("ul ol menu") | _WALLS),
-    **dict.fromkeys(("dt", "dd"), (names("dt dd"), names("dl") | _WALLS)),
-    **dict.fromkeys(("td", "th"), (names("td th"), names("table"))),
-    "tr": (names("tr"), names("table")),
-    **dict.fromkeys(("thead", "tbody", "tfoot"), (names("thead tbody tfoot"), names("table"))),
+    "li": (name_set("li"), name_set("ul ol menu") | _WALLS),
+    **dict.fromkeys(("dt", "dd"), (name_set("dt dd"), name_set("dl") | _WALLS)),
+    **dict.fromkeys(("td", "th"), (name_set("td th"), name_set("table"))),
+    "tr": (name_set("tr"), name_set("table")),
+    **dict.fromkeys(
+        ("thead", "tbody", "tfoot"), (name_set("thead tbody tfoot"), name_set("table"))
+    ),
 }
 
 _EMBEDDED_FILE = re.compile(r";base64,[A-Za-z0-9+/=]+")
@@ -74,6 +76,13 @@ class Element:
         """Return the text that stands directly in this element."""
         return "".join(child.text for child in self.children if isinstance(child, TextNode))
 
+    def ancestors(self) -> Iterator[Element]:
+        """Yield the elements that contain this one, starting with its parent."""
+        ancestor = self.parent
+        while ancestor:
+            yield ancestor
+            ancestor = ancestor.parent
+
     def descendants(self) -> Iterator[Element]:
         """Yield every element within this one, in the page's order."""
         waiting = self.elements[::-1]
@@ -107,6 +116,8 @@ def parse_html(source: str) -> tuple[Element, int | None]:
 
 
 class _TreeBuilder(HTMLParser):
+    """Adds each tag and text that the parser finds to the tree."""
+
     def __init__(self) -> None:
         super().__init__()
         self.root = Element("", {}, 1)

@@ -12,17 +12,19 @@ _NEARBY = 300  # characters that are looked at on each side of a name
 _NAMES = re.compile(
     r"(?:https?://|www\.|\bdoi:|\b10\.\d{4,5}/)[^\s)\]]+"  # links
     r"|(?<![\d.])\d{4}\.\d{4,5}(?:v\d+)?(?!\d)"  # arXiv numbers
+    # Sections, tables, figures and equations, as in "Sections 2.1 and 2.3".
     r"|(?:§§?|\b(?i:sections?|sec\.|appendix|app\.|tables?|figures?|figs?\.|eqs?\.|equations?))"
     r"[ \n]?\(?(?:[A-Z]\.?)?[1-9]\d{0,2}(?:\.\d{1,2})*(?:(?:, | and |–)[1-9]\d?\.\d{1,2})*"
     r"(?![%×]|[.,]?\d)"
     r"|\b[A-Z]\.\d{1,2}(?:\.\d{1,2})*"  # appendices
     r"|\b[A-Z]\d\b(?![.,]\d)"  # R1
     r"|(?<![ \t])(?<![×·⋅]10)(?<![×·⋅]\s10)\^\d{1,3}(?:,\d{1,3})*(?!\.?\d)"  # raised marks
+    # Versions, known by the word before them or by having three parts.
     r"|(?:\bv|\b(?i:version)(?! of )[a-z ]{0,12}|\bCC[ -]BY[A-Z -]{1,8})\d{1,4}(?:\.\d{1,4})+"
-    r"|(?<![\d.])\d{1,4}(?:\.\d{1,4}){2,9}"  # versions, as the line above
+    r"|(?<![\d.])\d{1,4}(?:\.\d{1,4}){2,9}"
     r"|\b[A-Za-z]{2,30}-\d{1,3}\.\d(?=-[A-Za-z])"  # identifiers
-    r"|\b9[059] ?%(?! of )(?=[ -](?:[\w-]{1,20} ){0,3}(?:CIs?|confidence|intervals?)\b)",
-    re.MULTILINE,
+    # The level of a confidence interval.
+    r"|\b9[059] ?%(?! of )(?=[ -](?:[\w-]{1,20} ){0,3}(?:CIs?|confidence|intervals?)\b)"
 )
 _REFERENCES = re.compile(
     r"^[#\d. \t]{0,9}(?i:References|Bibliography) *$(?s:.*?)"

@@ -27,6 +27,8 @@ _TIED_HYPHEN = re.compile(r"(?<=[ \t(\[=])(?<![\d%] )-(?=[\u00a0\u202f\u2009]\.?
 _MINUS_IN_WORDS = re.compile(r"\b(?:is|are|was|were|of|at|to)\s(?:minus|negative)\s(?=\.?\d)")
 # Outside a formula's markup, only spacing shows that a plus or minus is an operator.
 _SPACED_OPERATOR = re.compile(r"((?:(?<![\w'’])[^\W\d]|[\d%)\]]) [−+]) (?=\.?\d)")
+# pandoc puts U+2005 around signs and operators alike. An operator has its operand just before.
+_PANDOC_OPERATOR = re.compile(r"((?:\w[*|]{0,2}|[%)\]]|[_^][\w*]{1,9} )\u2005[−+])\u2005(?=\.?\d)")
 _TIGHT_OPERATOR = re.compile(r"(?<=(?<![\w'’])[b-zα-ω])−(?=\.?\d)")
 
 _WHOLE = rf"(?:[1-9]\d{{0,2}}(?:[,{THIN}]\d{{3}}){{1,9}}(?!\d)|\d+)"
@@ -96,7 +98,8 @@ def in_last_places(error: str, digits: str) -> str:
 
 def _with_one_spelling(manuscript: Manuscript, commas: Collection[str]) -> str:
     """Spell each sign, space and decimal point in one way. The text keeps its length."""
-    text = _TIED_HYPHEN.sub("−", manuscript.text).translate(_SPELLINGS)
+    text = _PANDOC_OPERATOR.sub(rf"\1{AFTER_OPERATOR}", manuscript.text)
+    text = _TIED_HYPHEN.sub("−", text).translate(_SPELLINGS)
     text = _STRAY_THIN.sub(" ", text)
     text = _SPACED_OPERATOR.sub(rf"\1{AFTER_OPERATOR}", text)
     if not manuscript.has_echoes:  # Such a copy has lost the space before each formula.

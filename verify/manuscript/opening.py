@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from verify.files import Unreadable, read_bytes, read_text
+from verify.files import Unreadable, decode_text, read_bytes
 from verify.findings import VerifyError
 from verify.manuscript.document import Manuscript
 from verify.manuscript.html import read_html
@@ -67,7 +67,7 @@ def _read(file: str) -> Manuscript | str:
 
         return read_pdf(file, data)
 
-    text = read_text(path)
+    text = decode_text(data)
     if suffix in _HTML_SUFFIXES or _HTML_START.match(text):
         return read_html(file, text)
     if is_latex or "\\begin{document}" in text:

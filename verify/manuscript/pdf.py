@@ -25,7 +25,6 @@ from verify.limits import MIB, format_size
 from verify.manuscript.document import LIMITS, UNREADABLE, Manuscript, TextOrigin
 from verify.manuscript.pdf_glyphs import largest_image, read_glyphs
 from verify.manuscript.pdf_layout import (
-    SMALLER,
     into_lines,
     size_of,
     text_of,
@@ -36,7 +35,6 @@ from verify.manuscript.pdf_layout import (
 if sys.platform == "linux":
     import resource
 
-
 # A minus that ends a line. It follows no digit or letter, and is not alone in a table's last cell.
 _LOOSE_MINUS = re.compile(rf"(?<![\w%×)\]–−-])(?<![\d%–−—-]\t)[-–−{UNREADABLE}]$")
 # TeX may break a formula after an operator, as in "x −".
@@ -46,10 +44,12 @@ _PACKED = re.compile(
     rb"/Filter\s?\[?\s?/FlateDecode[^<>]{0,200}>>\s{0,9}stream\r?\n(?!\s*endstream)"
 )
 _MOST_SKIPPED = 30  # lines of footnotes between a minus and its number
+_FOOTNOTE_SIZE = 0.93  # as a share of the size of the text
+_SCAN_COVER = 0.7  # the share of its page that a scan covers
 _STAMP = 200  # characters; a scan may bear so many as a header or a watermark
 
 
-class PdfLine(NamedTuple):
+class _Line(NamedTuple):
     """One line of text on a page."""
 
     page: int
@@ -114,19 +114,17 @@ def read_pages(data: bytes) -> tuple[list[str], list[str]]:
         raise Unreadable(f"It is over the limit of {LIMITS.pdf_pages:,} pages.")
     if raw.FPDF_GetSecurityHandlerRevision(document) < 0 and _is_damaged(data):
         raise Unreadable("The PDF cannot be read. It is broken: a part of it does not unpack.")
-    rows: list[PdfLine] = []
+    rows: list[_Line] = []
     unread = []
     for index in range(len(document)):
         allow_time(index)
         page = document[index]
-        lines = without_page_number(without_line_numbers(into_lines(read_glyphs(page))))
-        texts = [text_of(line) for line in lines]
-        cause = _why_unread(page, "".join(texts))
+        on_page = _read_lines(page, index)
+        cause = _why_unread(page, "".join(row.text for row in on_page))
         if cause:
             unread.append(f"Page {index + 1} of the manuscript was not read. {cause}")
         else:
-            for n, (line, text) in enumerate(zip(lines, texts, strict=True)):
-                rows.append(PdfLine(index, text, size_of(line), n in (0, len(lines) - 1)))
+            rows += on_page
         page.close()
     if not rows:
         raise Unreadable(
@@ -136,6 +134,14 @@ def read_pages(data: bytes) -> tuple[list[str], list[str]]:
     for row, text in zip(rows, _with_signs_carried(rows), strict=True):
         pages[row.page].append(text + "\n")
     return ["".join(page) for page in pages], unread
+
+
+def _read_lines(page: pypdfium2.PdfPage, index: int) -> list[_Line]:
+    lines = without_page_number(without_line_numbers(into_lines(read_glyphs(page))))
+    return [
+        _Line(index, text_of(line), size_of(line), is_outermost=row in (0, len(lines) - 1))
+        for row, line in enumerate(lines)
+    ]
 
 
 def _limit_memory() -> None:
@@ -162,14 +168,14 @@ def _why_unread(page: pypdfium2.PdfPage, text: str) -> str | None:
     """Return why the page's text cannot be used, or None if it can."""
     if text.count(UNREADABLE) > len(text) / 2:
         return "Its fonts do not say which characters they draw."
-    if len(text) < _STAMP and largest_image(page) > (0.7 if text else 0):
+    if len(text) < _STAMP and largest_image(page) > (_SCAN_COVER if text else 0):
         return "It is a picture, such as a scan."
     if not text and any(page.get_objects([raw.FPDF_PAGEOBJ_PATH])):
         return "It is a drawing with no text."
     return None
 
 
-def _with_signs_carried(rows: list[PdfLine]) -> list[str]:
+def _with_signs_carried(rows: list[_Line]) -> list[str]:
     """Move a minus that ends a line to the number that opens the next line.
 
     Footnotes and running headers between the two are passed over.
@@ -183,7 +189,7 @@ def _with_signs_carried(rows: list[PdfLine]) -> list[str]:
             continue
         for ahead in range(index + 1, min(index + _MOST_SKIPPED, len(rows))):
             is_header = rows[ahead].is_outermost and repeated[shapes[ahead]] > 1
-            if is_header or rows[ahead].size < (1 + SMALLER) / 2 * row.size:
+            if is_header or rows[ahead].size < _FOOTNOTE_SIZE * row.size:
                 continue
             if _NUMBER_FIRST.match(texts[ahead]):
                 texts[index], texts[ahead] = texts[index][:-1], minus[0] + texts[ahead]

@@ -16,13 +16,12 @@ _NEW_LINE = 0.7  # No exponent is raised so far.
 _SHIFT = 0.12  # of a baseline
 _SPACE = 0.1
 _WIDEST_THIN = 0.21  # A browser makes a thin space a fifth wide, as a shrunk word's space is.
-WIDE = 0.55  # more than a word's space, unless the line is stretched
-SMALLER = 0.86
+_WIDE = 0.55  # more than a word's space, unless the line is stretched
+_SMALLER = 0.86  # Type below this size is an exponent's, a mark's or a line number's.
 # In widths of a digit. A thin space is a third; a word's space shrinks to 0.38 in Times.
 _THIN_SPACE = 0.36
 
-
-_MOST_DIGITS = 5
+_MOST_DIGITS = 5  # of a line's or a page's number
 _STEPS = (1, 2, 5, 10)  # Not every line need bear its number.
 _WIDEST = 15_000  # points; no PDF's page is wider
 
@@ -55,14 +54,8 @@ def into_lines(glyphs: Iterable[Glyph]) -> list[GlyphLine]:
         elif glyph.size > largest.size:
             largest = glyph
         lines[-1].append(glyph)
-    trimmed = [trim(_left_to_right(line)) for line in lines]
+    trimmed = [_trim(_left_to_right(line)) for line in lines]
     return [line for line in trimmed if line]
-
-
-def trim(line: GlyphLine) -> GlyphLine:
-    """Return the line without the spaces at its ends."""
-    inked = [index for index, glyph in enumerate(line) if not glyph.text.isspace()]
-    return line[inked[0] : inked[-1] + 1] if inked else []
 
 
 def size_of(line: GlyphLine) -> float:
@@ -82,11 +75,7 @@ def text_of(line: GlyphLine) -> str:
 
 
 def without_line_numbers(lines: list[GlyphLine]) -> list[GlyphLine]:
-    """Remove the line numbers of a review copy.
-
-    Line numbers show two of three signs: smaller type, a strip of the page to themselves, and
-    counting up. A table's first or last column may show any one.
-    """
+    """Remove the line numbers of a review copy."""
     if not lines:
         return []
     usual = size_of([glyph for line in lines for glyph in line])
@@ -95,17 +84,8 @@ def without_line_numbers(lines: list[GlyphLine]) -> list[GlyphLine]:
     crossings = _crossings(rest)
     found: list[_MarginNumber] = []
     for column in _columns(labels):
-        middle = round((column[0].glyphs[0].left + column[0].glyphs[-1].right) / 2)
-        is_clear = crossings.get(middle, 0) <= len(column) // 10  # A wide table may stick out.
-        steps = [after.value - before.value for before, after in pairwise(column)]
-        counts_up = bool(steps) and 4 * sum(step in _STEPS for step in steps) >= 3 * len(steps)
-        beside = [rest[label.row] for label in column if rest[label.row]]
-        is_in_table = bool(beside) and not any(map(_is_prose, beside))
-        if all(label.is_small for label in column):
-            is_numbering = counts_up or (is_clear and (len(column) == 1 or not is_in_table))
-        else:
-            is_numbering = counts_up and is_clear and not is_in_table
-        found += column if is_numbering else []
+        if _is_numbering(column, rest, crossings):
+            found += column
     # The next column may have a single number, and a line that sticks out into its strip.
     following = {(label.size, label.value + step) for label in found for step in _STEPS}
     found += [
@@ -129,6 +109,12 @@ def without_page_number(lines: list[GlyphLine]) -> list[GlyphLine]:
     return [line for line in lines if not is_page_number(line)]
 
 
+def _trim(line: GlyphLine) -> GlyphLine:
+    """Return the line without the spaces at its ends."""
+    inked = [index for index, glyph in enumerate(line) if not glyph.text.isspace()]
+    return line[inked[0] : inked[-1] + 1] if inked else []
+
+
 def _left_to_right(line: GlyphLine) -> GlyphLine:
     """Sort a line's runs of glyphs by position.
 
@@ -137,14 +123,14 @@ def _left_to_right(line: GlyphLine) -> GlyphLine:
     runs = [line[:1]]
     for before, glyph in pairwise(line):
         size = max(before.size, glyph.size)
-        if not before.left - WIDE * size <= glyph.left <= before.right + WIDE * size:
+        if not before.left - _WIDE * size <= glyph.left <= before.right + _WIDE * size:
             runs.append([])
         runs[-1].append(glyph)
     return [glyph for run in sorted(runs, key=lambda run: run[0].left) for glyph in run]
 
 
 def _is_raised(glyph: Glyph, beside: Glyph) -> bool:
-    is_smaller = glyph.size < SMALLER * beside.size
+    is_smaller = glyph.size < _SMALLER * beside.size
     return is_smaller and glyph.baseline - beside.baseline > _SHIFT * beside.size
 
 
@@ -163,7 +149,7 @@ def _between(before: Glyph, glyph: Glyph, word_space: float) -> str:
     size = max(before.size, glyph.size)
     gap = glyph.left - before.right
     is_shifted = abs(glyph.baseline - before.baseline) > _SHIFT * size
-    if gap > WIDE * size or (glyph.left < before.left - WIDE * size and not is_shifted):
+    if gap > _WIDE * size or (glyph.left < before.left - _WIDE * size and not is_shifted):
         return GAP
     if is_shifted:
         return RAISED if _is_raised(glyph, before) and gap < 2 * _SPACE * size else " "
@@ -172,7 +158,7 @@ def _between(before: Glyph, glyph: Glyph, word_space: float) -> str:
     if before.text.isdigit() and glyph.text.isdigit():
         width = min(before.right - before.left, glyph.right - glyph.left)
         thin = max(_THIN_SPACE * width, _SPACE * size, min(_WIDEST_THIN * size, 0.85 * word_space))
-        if min(before.size, glyph.size) < SMALLER * size or gap > thin:
+        if min(before.size, glyph.size) < _SMALLER * size or gap > thin:
             return " "
         return THIN if gap > _SPACE * size else ""
     return " " if gap > _SPACE * size else ""
@@ -189,16 +175,17 @@ def _labels(row: int, line: GlyphLine, usual_size: float) -> Iterator[_MarginNum
             run.append(glyph)
         if len(run) > _MOST_DIGITS or not all(glyph.text.isdecimal() for glyph in run):
             continue
-        rest = trim(glyphs[len(run) :])
+        rest = _trim(glyphs[len(run) :])
         if not rest:
-            yield _MarginNumber(row, line, run[0].size < SMALLER * usual_size)
+            yield _MarginNumber(row, line, run[0].size < _SMALLER * usual_size)
             return
-        is_small = run[0].size < SMALLER * size_of(rest)
-        if _distance(run[-1], rest[0]) > (WIDE / 2 if is_small else WIDE) * rest[0].size:
+        is_small = run[0].size < _SMALLER * size_of(rest)
+        if _distance(run[-1], rest[0]) > (_WIDE / 2 if is_small else _WIDE) * rest[0].size:
             yield _MarginNumber(row, run if glyphs is line else run[::-1], is_small)
 
 
 def _distance(one: Glyph, other: Glyph) -> float:
+    """Return the space between two glyphs of a line, whichever comes first."""
     return max(one.left - other.right, other.left - one.right)
 
 
@@ -214,6 +201,25 @@ def _columns(labels: list[_MarginNumber]) -> Iterator[list[_MarginNumber]]:
         column.append(label)
     if column:
         yield sorted(column, key=lambda label: label.row)
+
+
+def _is_numbering(
+    column: list[_MarginNumber], lines: list[GlyphLine], crossings: dict[int, int]
+) -> bool:
+    """Tell whether a column of numbers counts the page's lines, which are given without them.
+
+    Line numbers show two of three signs: smaller type, a strip of the page to themselves, and
+    counting up. A table's first or last column may show any one.
+    """
+    middle = round((column[0].glyphs[0].left + column[0].glyphs[-1].right) / 2)
+    is_clear = crossings.get(middle, 0) <= len(column) // 10  # A wide table may stick out.
+    steps = [after.value - before.value for before, after in pairwise(column)]
+    counts_up = bool(steps) and sum(step in _STEPS for step in steps) >= 0.75 * len(steps)
+    beside = [lines[label.row] for label in column if lines[label.row]]
+    is_in_table = bool(beside) and not any(map(_is_prose, beside))
+    if all(label.is_small for label in column):
+        return counts_up or (is_clear and (len(column) == 1 or not is_in_table))
+    return counts_up and is_clear and not is_in_table
 
 
 def _crossings(lines: list[GlyphLine]) -> dict[int, int]:
@@ -234,4 +240,4 @@ def _is_prose(line: GlyphLine) -> bool:
 def _without(lines: list[GlyphLine], labels: list[_MarginNumber]) -> list[GlyphLine]:
     """Return the lines without the glyphs of these numbers. A line may become empty."""
     dropped = {id(glyph) for label in labels for glyph in label.glyphs}
-    return [trim([glyph for glyph in line if id(glyph) not in dropped]) for line in lines]
+    return [_trim([glyph for glyph in line if id(glyph) not in dropped]) for line in lines]

@@ -4,31 +4,24 @@ import re
 from pathlib import Path
 
 from verify.findings import Finding
-from verify.manuscript.document import (
-    BULLET,
-    GREEK_LETTERS,
-    THIN,
-    Manuscript,
-    TextOrigin,
-    as_operator,
-    normalise,
-)
+from verify.manuscript.document import BULLET, Manuscript, TextOrigin, normalise
+from verify.manuscript.formulas import FORMULA, STRUCK_OUT, resolve_notation, resolve_signs
 from verify.manuscript.html import resolve_inline_html
-from verify.manuscript.html_tree import BLOCK_TAGS, VOID_TAGS, names
+from verify.manuscript.html_tree import BLOCK_TAGS, VOID_TAGS, name_set
 
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _UNSHOWN = re.compile(
-    r"<!--(?s:.*?)(?:-->|\Z)"
+    r"`<!-- -->`\{=html\}"  # which pandoc puts between a formula and a digit
+    r"|<!--(?s:.*?)(?:-->|\Z)"
     r"|(?<![{~])~~(?=[^\s~])[^~]{1,2000}(?<=\S)~~"  # struck out
     r"|\{--[^{}]{0,2000}--\}|\{>>[^{}]{0,2000}<<\}|\{~~[^{}~]{0,2000}~>"  # CriticMarkup
-    r"|\\(?:sout|st|[bx]?cancel)\{[^{}]{0,500}\}"
+    rf"|{STRUCK_OUT.pattern}"
     r"|(?<=\]\()(?=[\d.]{0,99}[A-Za-z/#])[^\s()]{1,2000}(?: \"[^\"\n]{0,999}\")?(?=\))"  # a link
     r"|\{(?:[#.][\w:-]{1,99} )?(?:width|height)=[^{}\n]{0,200}\}"  # a picture's size
     r"|^\[[^\]^\n]{1,99}\]: (?:#|<>) .*",  # a comment in the form of a link's definition
     re.MULTILINE,
 )
 
-_HTML_TAGS = (BLOCK_TAGS | VOID_TAGS) | names(
+_HTML_TAGS = (BLOCK_TAGS | VOID_TAGS) | name_set(
     "a b i u s em strong span font small sup sub del ins strike mark code script style template "
     "thead tbody tfoot tr td th math semantics annotation mrow mi mn mo mtext msup msub mfrac"
 )
@@ -36,34 +29,14 @@ _TAG = re.compile(r"</?(?P<name>[a-z][a-z0-9]*)(?:\s[^<>]{0,2000})?/?>", re.IGNO
 _CODE_OR_TAG = re.compile(rf"`[^`\n]{{1,500}}`|{_TAG.pattern}|<", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
-_FORMULA = re.compile(
-    r"\$\$[^$]{1,2000}\$\$|(?<!\\)\$(?=\S)[^$\n]{1,500}(?<=[^\s\\])\$(?!\d)"
-    # Markdown also escapes the brackets of prose, which has words in it.
-    r"|\\\((?:(?!\\\(|(?<![\\{A-Za-z])[A-Za-z]{3}).){1,500}?\\\)"
-)
-_SIGN_IN_FORMULA = re.compile(
-    rf"(?P<operand>\\(?:{'|'.join(GREEK_LETTERS)})|(?<![\\A-Za-z])[A-Za-z]{{1,30}}|[\d%)\]]"
-    r"|(?<=\w)\})? {0,9}(?<![\\-])(?P<sign>[-−+]) {0,9}(?=\.?\d)"
-)
-
-# Markup and what it prints, applied in this order. Most of it is the notation of formulas.
+# Markdown's own markup and what it prints, applied in this order.
 _MARKUP = [
     (re.compile(pattern), plain)
     for pattern, plain in [
-        (r"\\(?:cite[a-z]{0,4}|ref|[hv]?phantom|hspace)\{[^}\n]{0,500}\}", " "),
-        (r"\{([,.])\}", r"\1"),
-        (r"\\,", THIN),
+        (r"\\\(([-+])\\\)(?=\.?\d)", r"$\1$"),
+        (r"\\([\"-+\-./<-@\[-`{-~])", r"\1"),  # an escape, but none of TeX's spaces, such as \,
         (r"(?m)^( {0,9})\+ ", rf"\1{BULLET}"),
-        (r"(?<=[-−+])[*_`](?=\.?\d)", ""),
-        (r"\\times(?![a-z]) ?", "×"),
-        (r"\\pm(?![a-z])", "±"),
-        (r"\{-\}|(?<=\$)-(?!-) ?", "−"),
-        (r"(?<=[{_])--?(?=[\d.])|(?<![\d%}$-])--(?=[\d.])", "−"),
-        (r"\\S(?![a-zA-Z])", "§"),
-        (r"\\(?=%)|\\(?:text|math)(?:bf|it|rm|sf|tt)?(?=\{)|\$|\*\*", ""),
-        (r"\\[;:! ]|~", " "),
-        (r"(?<=[\d%])--(?=[\d.])", "–"),
-        (r"[{}]", ""),
+        (r"\*\*|(?<=[-−+])[*_`](?=\.?\d)", ""),
     ]
 ]
 
@@ -84,10 +57,10 @@ def read_plain(file: str, text: str) -> Manuscript:
     text = re.sub("\r\n?", "\n", text)
     text = _UNSHOWN.sub(lambda unshown: "\n" * unshown[0].count("\n"), text)
     text, unread = _without_html(file, text)
-    text = _FORMULA.sub(lambda formula: _SIGN_IN_FORMULA.sub(_sign_or_operator, formula[0]), text)
-    text = _ESCAPE.sub(r"\1", normalise(text))
+    text = normalise(FORMULA.sub(lambda formula: resolve_signs(formula[0]), text))
     for pattern, plain in _MARKUP:
         text = pattern.sub(plain, text)
+    text = resolve_notation(text)
     with_echoes = text
     for pattern, once in _ECHOES:
         text = pattern.sub(once, text)
@@ -113,12 +86,3 @@ def _without_html(file: str, text: str) -> tuple[str, tuple[Finding, ...]]:
     if "<" not in source and not _ENTITY.search(text):
         return text, ()
     return resolve_inline_html(file, source)
-
-
-def _sign_or_operator(found: re.Match[str]) -> str:
-    """Rewrite a plus or minus in a formula. After an operand it is no sign."""
-    sign = found["sign"].replace("-", "−")
-    if not found["operand"]:
-        return found[0].replace(found["sign"], sign).rstrip()
-    before = found.string[max(0, found.end("operand") - 2) : found.end("operand")]
-    return found["operand"] + as_operator(sign, before)

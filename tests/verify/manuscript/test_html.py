@@ -30,6 +30,12 @@ PAGES = [
     ('<h2>3.1 Results</h2><h3><span class="ltx_tag">3.2 </span>Cost</h3><p>As <a class="ltx_ref">3.3</a> says, 0.91<span class="ltx_note"><sup class="ltx_note_mark">7</sup><span class="ltx_note_outer">0.92 too</span></span><section class="ltx_bibliography">12.5</section>', "0.91 0.92", "3.1 3.2 3.3 7 12.5"),
     ('<ul><li><p>Gemma 26.9 plies</p></ul><table><tr><td>Qwen 31.4</table><p>Gemini 2.5 judged.<svg><desc>0.93</desc><text x="0.94">5</text><text>6</text></svg>', "26.9 31.4 5 6", "2.5 0.93 0.94 56"),
     ("<math><mo>[</mo><mn>120</mn><mo>,</mo><mn>345</mn><mo>]</mo></math> <math><mn>6</mn><mo>,</mo><mn>611</mn></math> 4<button>8</button>", "120 345 6,611 4 8", "120,345 48"),
+    # As pandoc writes formulas: for MathJax, for KaTeX, and with neither.
+    ('<span class="math inline">\\(-\\)</span>0.11 <span class="math inline">\\(x\n-0.12\\)</span> <span class="math display">\\[-\\mathbf{0.13}\\]</span> <span class="math inline">\\(\\phantom{-}0.14 \\cancel{0.15}\\)</span>', "-0.11 0.12 -0.13 0.14", "0.11 -0.12 0.13 -0.14 0.15"),
+    ('<span class="math inline">2.1\n\\times 10^{-14}</span> <span class="math inline">n = 6{,}611</span> <span class="math"><i>x</i><sup>2</sup>\u2005−\u20050.16</span> <span class="math">\u2005−\u20050.17</span>', "2.1e-14 6,611 0.16 -0.17", "2.1 611 -0.16 0.17"),
+    (r"<p>$-$0.18, $x -0.19$, \(y = -\mathbf{0.20}\), $$\frac{12}{34}$$ for $5 or $6</p><pre>$x -0.21$</pre>", "-0.18 0.19 -0.20 12 34 5 6 -0.21", "0.18 -0.19 0.20 1234"),
+    ('<li><span class="toc-section-number">2.1</span> Cost</li> <i class="ltx_nodisplay">0.22</i>', "", "2.1 0.22"),
+    ('<style>.a > div i, B{display:none}</style><div class="a"><div><div><i>0.23</i></div></div></div><b>0.24</b> 0.25', "0.25", "0.23 0.24"),
     (f"<![odd[ 0.95 ]]> &#{'9' * 5000}; a 0.96", "0.96", "0.95"),
 ]
 # fmt: on
@@ -51,6 +57,7 @@ def test_a_page_with_no_suffix_is_known_by_its_start_and_keeps_its_lines(tmp_pat
     [
         "<style>td:nth-child(2){display:none}</style><table><tr><td>0.75</table>",
         "<style>b + i{display:none}</style><b></b><i>0.75</i>",
+        "<style>i:not(:hover){opacity:0}</style><i>0.75</i>",
         '<a href="0.75',
         "<!-- 0.75",
     ],
