@@ -66,12 +66,22 @@ class _Sighting(NamedTuple):
     def origin(self) -> TextOrigin:
         return self.manuscript.place_at(self.mention.start)
 
+    @property
+    def unsure_command(self) -> str:
+        """Return the LaTeX command that may not print this number, or "" if there is none."""
+        for position in range(self.mention.start, self.mention.end):
+            command = self.manuscript.place_at(position).command
+            if command:
+                return command
+        return ""
+
 
 class _TextNumbers:
     """The numbers of the whole manuscript, by their digits. Most tables keep the first sighting."""
 
     def __init__(self, manuscripts: Sequence[Manuscript], cells: Sequence[Cell]) -> None:
         self.printed: dict[_Digits, _Sighting] = {}
+        self.surely_printed: set[_Digits] = set()  # outside any command that may hide them
         self.with_written_sign: dict[_Digits, _Sighting] = {}
         self.with_unreadable_sign: dict[_Digits, _Sighting] = {}
         self.in_any_unit: dict[_Digits, _Sighting] = {}
@@ -92,6 +102,8 @@ class _TextNumbers:
                 self.with_unreadable_sign.setdefault(digits, sighting)
                 continue
             self.printed.setdefault(digits, sighting)
+            if digits not in self.surely_printed and not sighting.unsure_command:
+                self.surely_printed.add(digits)
             if mention.sign:
                 self.with_written_sign.setdefault(digits, sighting)
         self.in_any_unit.setdefault(_Digits.of(mention.bare), sighting)
@@ -123,11 +135,11 @@ def find_in_manuscript(cells: Sequence[Cell], manuscripts: Sequence[Manuscript])
     unread = [part for manuscript in manuscripts for part in manuscript.unread]
     gaps: list[Finding] = list(dict.fromkeys(unread))
     notes: list[Finding] = []
-    covered = set(claimed)
+    covered = set(claimed)  # with the opposite signs that are reported in another way
     for cell, number in numeric:
         digits = _Digits.of(number)
         is_compared = cell.agrees or cell.verdict == "mismatch"
-        if digits not in text.printed:
+        if digits not in text.surely_printed:
             (gaps if is_compared else notes).append(_absent(cell.claim, number, text))
         elif is_compared and digits.opposite in text.printed and digits.opposite not in claimed:
             is_signed = digits.opposite in text.with_written_sign
@@ -138,11 +150,11 @@ def find_in_manuscript(cells: Sequence[Cell], manuscripts: Sequence[Manuscript])
         covered.add(digits.opposite)
 
     unclaimed = [same for same in text.results.values() if not _is_covered(same[0], covered)]
-    blank_cells = {name: digits in text.printed for name, digits in blank.items()}
+    blank_cells = {name: digits in text.surely_printed for name, digits in blank.items()}
     counts = {
         "files": [manuscript.file for manuscript in manuscripts],
         "cells": len(numeric),
-        "cells_found": sum(_Digits.of(number) in text.printed for _, number in numeric),
+        "cells_found": sum(_Digits.of(number) in text.surely_printed for _, number in numeric),
         "blank_cells": len(blank_cells),
         "blank_cells_found": sum(blank_cells.values()),
         "numbers": len(text.results),
@@ -199,7 +211,14 @@ def _absent(claim: Claim, number: Printed, text: _TextNumbers) -> Finding:
     else:
         sentences = [f"What could be read of the manuscript does not print {printed}."]
 
-    if digits.unsigned in text.with_unreadable_sign:
+    if digits in text.printed:
+        sighting = text.printed[digits]
+        sentences = [
+            f"The manuscript may not print {printed}. Its source has {text.describe(sighting)}.",
+            f"The check cannot tell what {clip(sighting.unsure_command)} prints.",
+            "Give the PDF instead.",
+        ]
+    elif digits.unsigned in text.with_unreadable_sign:
         closest = text.describe(text.with_unreadable_sign[digits.unsigned])
         sentences = [
             f"The manuscript may not print {printed}. It prints {closest}.",

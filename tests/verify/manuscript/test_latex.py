@@ -37,6 +37,8 @@ MARKUP = [
     (r"$\text{loss} - 0.21$, $x{-}0.22$, $x\;-\;0.23$, $0.5 − 0.24$, $\left(x\right) - \mathbf{0.25}$, $x$ $-$ 0.26, $5\% - 0.27$", "0.21 0.22 0.23 0.5 0.24 0.25 0.26 5% 0.27", "-0.21 -0.22 -0.23 -0.24 -0.25 -0.26 -0.27"),
     (r"$x \approx -0.31$, $x - (-0.32)$, $|-0.33|$, $x^{-0.34}$, $\frac{x}{-0.35}$, $x\quad-0.36$, $2\times-0.36$, $x\in[-0.37, 1]$, x $-0.38$, $\text{it is } -0.39$, $1e-6$", "-0.31 -0.32 -0.33 -0.34 -0.35 -0.36 -0.37 -0.38 -0.39 1e-6", "0.31 0.32 0.33 0.34 0.35 0.36 0.37 0.38 0.39"),
     (r"\begin{tabular}{ll}Gemma 26.9 & Gemini 2.5 Flash\\ GPT-5.6 & a\end{tabular}\begin{itemize}\item For Qwen 31.4 plies\end{itemize} We asked Claude 3.5.\\ It said", "26.9 31.4", "2.5 5.6 3.5"),
+    (r"\hl{0.11} \noindent{0.12} $\alpha{0.13}$ \{{0.14}\} \subfloat[0.15]{a} \aside{a}0.16 $\subset[0.17, 1)$ \aside{0.18} 0.18", "0.11 0.12 0.13 0.14 0.15 0.16 0.17 0.18", ""),
+    (r"\begin{tabular}{}\multicolumn{0}{c}{0.11}\end{tabular}", "0.11", "0"),
 ]
 HIDDEN = [
     (r"\sout{0.11}0.12 \st{$-0.13$} \xout{0.14} $\cancel{0.15}\cancelto{0.16}{0.17}$ \censor{0.18}", "0.12 0.16", "0.11 -0.13 0.14 0.15 0.17 0.18"),
@@ -50,6 +52,7 @@ HIDDEN = [
     (r"\newcolumntype{H}{>{\setbox0=\hbox\bgroup}c<{\egroup}@{}}\begin{tabular}{lHr}0.61 & \textbf{0.62} & 0.63\\ A & \multicolumn{1}{c}{0.64} & 0.65\end{tabular}", "0.61 0.63 0.64 0.65", "0.62"),
     (r"\begin{tabular}{>{\lrbox{\a}}c<{\endlrbox}>{\sbox0\bgroup}c<{\egroup}r}0.66 & 0.67 & 0.68\end{tabular}", "0.68", "0.66 0.67"),
     (r"\pgfmathparse{0.71*2}\pgfmathsetmacro{\x}{0.72}\FPeval\y{0.73+1}\cellcolor{red!\x}0.74 \tikz\draw (0.75,0.76) node {0.77};", "0.74 0.77", "0.71 0.72 0.73 0.75"),
+    (r"\begin{tabular}{ll}\color{white}a & 0.81\\ \color{white}a\\ 0.82 & \color{white}a\color{red}0.83\end{tabular}", "0.81 0.82 0.83", ""),
 ]
 # What these print cannot be told. Each is given 0.75.
 DOUBTFUL = [
@@ -59,7 +62,23 @@ DOUBTFUL = [
     r"\textcolor{white}{0.75}", r"{\color[HTML]{FFFFFF}0.75}", r"\setbox0\vbox\bgroup 0.75\egroup",
     r"\begin{tabular}{n{1}{1}}0.75\end{tabular}", r"\begin{tabular}{>{\collectcell\f}c<{\endcollectcell}}0.75\end{tabular}", r"\begin{tabular}{>{$-$}r}0.75\end{tabular}",
     r"\begin{tikzpicture}\begin{axis}[ybar, nodes near coords]\addplot coordinates {(1,0.75)};\end{axis}\end{tikzpicture}",
+    r"\begin{tabular}{l}\color{white}\textbf{0.75}\end{tabular}",
     r"\begin{spreadtab}{{tabular}{l}}0.75*2\end{spreadtab}",
+]
+# Each of these may print 0.75, or may not. The second item is the command that decides it.
+UNSURE = [
+    (r"\aside{0.75}", r"\aside"),
+    (r"\aside*[left]{a} {\textbf{0.75}}", r"\aside"),
+    (r"\NewDocumentCommand\x{d<> m}{#1}\x{0.75}", r"\x"),
+    (r"\aside[0.75]{a}", r"\aside"),
+    (r"\aside{\frac{a}{b} \inner{c} \num{0.75}}", r"\aside"),
+    (r"$+$\aside{0.75}\,", r"\aside"),
+    (r"\def\x{0.75}\aside{\x}", r"\aside"),
+    (r"\def\x#1{\aside{#1}}\x{0.75}", r"\aside"),
+    (r"\aside{\input{part}}", r"\aside"),
+    (r"\ifpdf\def\x{0.5}\else\def\x{0.75}\fi\x", r"\x"),
+    (r"\def\x#1{}\ifpdf\renewcommand\x[1]{#1}\fi\x{0.75}", r"\x"),
+    (r"\def\x{0.5}\def\y{0.75}\ifpdf\let\x\y\fi\x", r"\x"),
 ]
 MACROS = [
     (r"\newcommand{\x}{0.11}\x\ \renewcommand{\x}{0.12}\x\ \renewcommand{\x}{0.13}", "0.11 0.12", "0.13"),
@@ -77,6 +96,8 @@ MACROS = [
     (r"\newif\ifdraft\ifdraft 0.11 \iftrue 0.12\fi \else 0.13\fi\ \drafttrue\ifdraft 0.14\else 0.15\fi\ \iffalse 0.16\fi", "0.13 0.14", "0.11 0.12 0.15 0.16"),
     (r"\def\n{2}\ifnum\n>1 0.21\else 0.22\fi\ \ifdefined\no 0.23\else 0.24\fi\ \ifx\no\undefined 0.25\fi\ \if0 0.26\fi", "0.21 0.24 0.25", "0.22 0.23 0.26"),
     (r"\newtoggle{long}\iftoggle{long}{0.31}{0.32} \newboolean{b}\setboolean{b}{true}\ifthenelse{\boolean{b}}{0.33}{0.34}", "0.32 0.33", "0.31 0.34"),
+    (r"\unless\iftrue 0.11\else 0.12\fi\ \unless\ifnum1>2 0.13\fi\ \ifdim 1.5pt<2pt 0.14\else 0.15\fi", "0.12 0.13 0.14", "0.11 0.15"),
+    (r"\def\y{0.22}\ifpdf\def\x{0.21}\def\y{0.22}\fi\x\ \y", "0.21 0.22", ""),
     ("0.41\n\\begin{comment}\n0.42 \\input{none}\n\\end{comment}\n", "0.41", "0.42"),
     (r"\IfFileExists{none.tex}{\input{none}0.51}{0.52} \IfFileExists{m.tex}{0.53}{0.54} \InputIfFileExists{none}{0.55}{0.56}", "0.52 0.53 0.56", "0.51 0.54 0.55"),
 ]
@@ -105,6 +126,22 @@ def test_what_may_be_hidden_or_computed_is_a_gap_and_is_not_found(tmp_path, body
     stage = searched([saved(tmp_path / "m.tex", latex(body + "\n0.25"))], "0.25 0.75")
     assert [(gap.code, gap.line) for gap in stage.gaps] == [("manuscript-unread", 4)]
     assert [note.cell for note in stage.notes] == ["0.75"]
+
+
+@pytest.mark.parametrize(("body", "command"), UNSURE)
+def test_a_claim_that_only_an_unsure_command_holds_is_not_found_or_denied(tmp_path, body, command):
+    saved(tmp_path / "part.tex", "\n\n0.75%")
+    main = saved(tmp_path / "m.tex", latex(body + " and 0.5"))
+    stage = searched([main], "0.5 0.75", verdict="match")
+    [gap] = stage.gaps
+    assert (gap.code, gap.cell) == ("claim-not-in-manuscript", "0.75")
+    assert "may not print" in gap.message
+    assert f" {command} " in gap.message
+    assert stage.counts["cells_found"] == 1
+
+
+def test_the_mark_of_an_unknown_command_ends_with_its_arguments(tmp_path):
+    assert faults(saved(tmp_path / "m.tex", latex(r"\def\x{\aside{a} 0.25}\x")), "0.25") == []
 
 
 def test_with_the_changes_package_only_the_new_text_of_a_replacement_prints(tmp_path):
@@ -164,6 +201,12 @@ def test_includes_are_followed_from_the_main_folder_and_named_in_notes(tmp_path)
         (r"\result{a/b}", "a/b"),
         (r"\fpeval{0.1+0.2}", "fpeval"),
         (r"\ifpdf 7 \fi", "which branch"),
+        (r"\unless\ifpdf 7 \fi", "which branch"),
+        (r"\ifdim 2pt>1cm 7 \fi", "which branch"),
+        (r"\ifdim 1pt<0.5\textwidth 7 \fi", "which branch"),
+        (r"\newif\ifa\ifpdf\atrue\fi\ifa\else 7 \fi", "which branch"),
+        (r"\newbool{a}\ifpdf\booltrue{a}\fi\ifbool{a}{}{7}", "which branch"),
+        (r"\num{\ifpdf 7\fi}", "which branch"),
         (r"\IfSubStr{a}{b}{7}{8}", "which branch"),
         (r"\label{open", "never closed"),
     ],

@@ -3,11 +3,12 @@
 `DEFINITIONS`, at the end, gives the function for each such command.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from verify.manuscript.latex.macros import NO_VALUE, Expander, Macro, Parameter
-from verify.manuscript.latex.tokens import Token, as_tokens, to_text
+from verify.manuscript.latex.tokens import Token, as_tokens, end_of, to_text
+from verify.manuscript.latex.vocabulary import command_table
 
 COLUMN_TYPE = "column type "  # before its letter, among the meanings
 
@@ -18,7 +19,11 @@ def _unplaced(tokens: Iterable[Token]) -> tuple[Token, ...]:
 
 
 def _define(tex: Expander, name: str, macro: Macro, is_global: bool = False) -> None:
-    # A publisher's style rebuilds LaTeX's own commands from internals, which print no result.
+    """Define a macro, unless a style file builds it from LaTeX's internals.
+
+    Publishers' styles rebuild commands such as `\\section` in that way, and the internals cannot be
+    followed. Such a macro is kept only if it drops its arguments, and it then prints nothing.
+    """
     has_internals = any(token.is_command and "@" in token.text for token in macro.body)
     if has_internals and tex.stream.spot.source.is_package:
         drops_arguments = macro.parameters and Token("#") not in macro.body
@@ -26,7 +31,7 @@ def _define(tex: Expander, name: str, macro: Macro, is_global: bool = False) -> 
             return
         macro = Macro((), macro.parameters, macro.prefix)
     if len(name) > 1:
-        tex.meanings.define(name, macro, is_global)
+        tex.define(name, macro, is_global)
 
 
 def _counted_parameters(tex: Expander) -> tuple[Parameter, ...]:
@@ -39,38 +44,50 @@ def _counted_parameters(tex: Expander) -> tuple[Parameter, ...]:
     return tuple(parameters)
 
 
-def _lettered_parameters(tex: Expander, environment: str = "") -> Iterator[Parameter]:
-    """Take parameters written as for `\\NewDocumentCommand`: `{s O{default} m}`."""
+def _lettered_parameters(tex: Expander, environment: str = "") -> tuple[Parameter, ...] | None:
+    """Take parameters written as for `\\NewDocumentCommand`: `{s O{default} m}`.
+
+    Return None if one is of another kind. The command is then left unknown.
+    """
+    parameters = []
+    is_known = True
     with tex.stream.only(tex.stream.argument()):
         while letter := tex.stream.take().text:
             if letter == "O":
-                yield Parameter("optional", _unplaced(tex.stream.argument()))
+                parameters.append(Parameter("optional", _unplaced(tex.stream.argument())))
             elif letter == "o":
-                yield Parameter("optional", (Token(NO_VALUE),))
+                parameters.append(Parameter("optional", (Token(NO_VALUE),)))
             elif letter == "b":
-                yield Parameter("delimited", _ending(environment))
+                parameters.append(Parameter("delimited", _ending(environment)))
             elif letter in ("m", "s"):
-                yield Parameter("required" if letter == "m" else "star")
+                parameters.append(Parameter("required" if letter == "m" else "star"))
+            elif letter not in ("+", "!", " "):
+                is_known = False
+    return tuple(parameters) if is_known else None
 
 
 def _command(tex: Expander, is_lettered: bool = False, replaces: bool = True) -> None:
+    """Carry out `\\newcommand` or one of its relatives."""
     tex.stream.accept("*")
     name = to_text(tex.stream.argument())
-    parameters = tuple(_lettered_parameters(tex)) if is_lettered else _counted_parameters(tex)
-    macro = Macro(_unplaced(tex.stream.argument()), parameters)
-    if replaces or tex.meanings.of(name) == name:
-        _define(tex, name, macro)
+    parameters = _lettered_parameters(tex) if is_lettered else _counted_parameters(tex)
+    body = _unplaced(tex.stream.argument())
+    if parameters is not None and (replaces or tex.meanings.of(name) == name):
+        _define(tex, name, Macro(body, parameters))
 
 
 def _ending(environment: str) -> tuple[Token, ...]:
-    return tuple(as_tokens("\\end", "{", *environment, "}"))
+    return tuple(as_tokens(*end_of(environment)))
 
 
 def _environment(tex: Expander, is_lettered: bool = False) -> None:
+    """Define an environment as two macros, `\\name` and `\\endname`, as LaTeX does."""
     tex.stream.accept("*")
     name = tex.word()
-    parameters = tuple(_lettered_parameters(tex, name)) if is_lettered else _counted_parameters(tex)
+    parameters = _lettered_parameters(tex, name) if is_lettered else _counted_parameters(tex)
     opening, closing = _unplaced(tex.stream.argument()), _unplaced(tex.stream.argument())
+    if parameters is None:
+        return
     if parameters and parameters[-1].kind == "delimited":  # It takes its body as an argument.
         opening, closing = opening + closing + _ending(name), ()
     _define(tex, f"\\{name}", Macro(opening, parameters))
@@ -125,10 +142,11 @@ def _let(tex: Expander, is_global: bool = False) -> None:
     tex.stream.accept("=")
     meaning = tex.meanings.of(to_text(tex.stream.argument()) or " ")
     if len(name) > 1:
-        tex.meanings.define(name, meaning, is_global)
+        tex.define(name, meaning, is_global)
 
 
 def _global(tex: Expander) -> None:
+    """Carry out the definition that follows `\\global`."""
     while tex.peek() == "\\long":
         tex.take()
     if tex.peek() in ("\\def", "\\edef", "\\let"):
@@ -136,6 +154,7 @@ def _global(tex: Expander) -> None:
 
 
 def _new_flag(tex: Expander) -> None:
+    """Define a conditional that is false, and the two macros that set it, as `\\newif` does."""
     flag = to_text(tex.stream.argument()).removeprefix("\\if")
     tex.meanings.define(f"\\if{flag}", "\\iffalse")
     for value in ("true", "false"):
@@ -150,43 +169,32 @@ def _new_length(tex: Expander) -> None:
 
 def _set_flag(tex: Expander, value: str = "") -> None:
     flag = tex.word()
-    tex.meanings.define(f"\\if{flag}", f"\\if{value or tex.word().lower()}")
+    tex.define(f"\\if{flag}", f"\\if{value or tex.word().lower()}")
 
 
-def _handled_by(names: str, define: Callable[..., None]) -> dict[str, Callable[..., None]]:
-    return {f"\\{name}": define for name in names.split()}
-
-
-DEFINITIONS = {
-    **_handled_by(
-        "newcommand renewcommand DeclareRobustCommand newrobustcmd renewrobustcmd", _command
-    ),
-    **_handled_by("DeclareMathOperator DeclareSIUnit", _command),
-    **_handled_by("providecommand", partial(_command, replaces=False)),
-    **_handled_by(
-        "NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand "
-        "NewExpandableDocumentCommand",
-        partial(_command, is_lettered=True),
-    ),
-    **_handled_by("ProvideDocumentCommand", partial(_command, is_lettered=True, replaces=False)),
-    **_handled_by("newenvironment renewenvironment", _environment),
-    **_handled_by(
-        "NewDocumentEnvironment RenewDocumentEnvironment", partial(_environment, is_lettered=True)
-    ),
-    **_handled_by("NewEnviron RenewEnviron", _collecting_environment),
-    **_handled_by("excludecomment excludeversion", partial(_version, is_shown=False)),
-    **_handled_by("includecomment includeversion", partial(_version, is_shown=True)),
-    **_handled_by("newcolumntype", _column_type),
-    **_handled_by("def", _def),
-    **_handled_by("gdef", partial(_def, is_global=True)),
-    **_handled_by("edef", partial(_def, expands=True)),
-    **_handled_by("xdef", partial(_def, is_global=True, expands=True)),
-    **_handled_by("@namedef csdef", partial(_def, is_named=True)),
-    **_handled_by("let LetLtxMacro NewCommandCopy", _let),
-    **_handled_by("newlength newdimen newskip", _new_length),
-    **_handled_by("global", _global),
-    **_handled_by("newif newbool newboolean newtoggle", _new_flag),
-    **_handled_by("toggletrue booltrue", partial(_set_flag, value="true")),
-    **_handled_by("togglefalse boolfalse", partial(_set_flag, value="false")),
-    **_handled_by("settoggle setbool setboolean", _set_flag),
-}
+DEFINITIONS: dict[str, Callable[..., None]] = command_table({
+    "newcommand renewcommand DeclareRobustCommand newrobustcmd renewrobustcmd "
+    "DeclareMathOperator DeclareSIUnit": _command,
+    "providecommand": partial(_command, replaces=False),
+    "NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand "
+    "NewExpandableDocumentCommand": partial(_command, is_lettered=True),
+    "ProvideDocumentCommand": partial(_command, is_lettered=True, replaces=False),
+    "newenvironment renewenvironment": _environment,
+    "NewDocumentEnvironment RenewDocumentEnvironment": partial(_environment, is_lettered=True),
+    "NewEnviron RenewEnviron": _collecting_environment,
+    "excludecomment excludeversion": partial(_version, is_shown=False),
+    "includecomment includeversion": partial(_version, is_shown=True),
+    "newcolumntype": _column_type,
+    "def": _def,
+    "gdef": partial(_def, is_global=True),
+    "edef": partial(_def, expands=True),
+    "xdef": partial(_def, is_global=True, expands=True),
+    "@namedef csdef": partial(_def, is_named=True),
+    "let LetLtxMacro NewCommandCopy": _let,
+    "newlength newdimen newskip": _new_length,
+    "global": _global,
+    "newif newbool newboolean newtoggle": _new_flag,
+    "toggletrue booltrue": partial(_set_flag, value="true"),
+    "togglefalse boolfalse": partial(_set_flag, value="false"),
+    "settoggle setbool setboolean": _set_flag,
+})  # fmt: skip

@@ -6,18 +6,16 @@ behind a veil: it is dropped too, and any digit in it is reported as not read.
 
 import re
 
-from verify.manuscript.latex.macros import Expander, Meaning
-from verify.manuscript.latex.output import Output
-from verify.manuscript.latex.tokens import Stream, Token, as_tokens, to_text
-from verify.manuscript.latex.vocabulary import (
-    PICTURES,
-    command_set,
-    command_table,
-    doubtful,
+from verify.manuscript.latex.arguments import (
     kept_argument,
     node_labels,
     skip_arguments,
+    take_arguments,
 )
+from verify.manuscript.latex.macros import Expander, Meaning
+from verify.manuscript.latex.output import Output
+from verify.manuscript.latex.tokens import Token, as_tokens, braced, end_of, to_text
+from verify.manuscript.latex.vocabulary import PICTURES, command_set, command_table, doubtful
 
 # In the letters of `vocabulary.UNPRINTED`, where `k` is the argument that still prints.
 HIDDEN = command_table({
@@ -72,7 +70,6 @@ BACKGROUNDS = command_set(
 
 # A conditional whose test and branches are all arguments, such as \ifstrequal or \IfSubStr.
 CHOICE = re.compile(r"\\[iI]f[A-Za-z]{2,}")
-
 
 _EXPRESSIONS = ("\\numexpr", "\\dimexpr")
 _EXPRESSION_ENDS = ("\\relax", "}", "$", "&", "\\par", "\\\\", "")
@@ -129,6 +126,7 @@ class Hiding:
         self._has_backgrounds |= "\\columncolor" in self._stream.preview(_LONGEST_FORMAT)
 
     def _strike(self, name: str) -> bool:
+        """Carry out a command that strikes out or hides text. Return False for any other."""
         stream, environment = self._stream, self._output.group.environment
         if name in HIDDEN:
             skip_arguments(stream, HIDDEN[name])
@@ -145,6 +143,7 @@ class Hiding:
         return True
 
     def _compute(self, name: str) -> bool:
+        """Carry out a command that computes or draws. Return False for any other."""
         stream, output = self._stream, self._output
         if name in COMPUTED:
             output.doubt(doubtful(name).doubt)
@@ -169,6 +168,7 @@ class Hiding:
         return True
 
     def _box(self, name: str) -> bool:
+        """Carry out a command that saves a box or prints one. Return False for any other."""
         stream = self._stream
         if name in ("\\sbox", "\\savebox"):
             box = to_text(stream.argument())
@@ -183,7 +183,7 @@ class Hiding:
         elif name in BOX_PRINTING:
             stream.culprit = f"The box of {name}"
             saved = self._boxes.get(to_text(stream.argument()), [])
-            stream.put([*as_tokens("\\mbox", "{"), *saved, Token("}")])
+            stream.put(braced(saved, "\\mbox"))
         else:
             return False
         return True
@@ -197,10 +197,9 @@ class Hiding:
         is_white = (model, self._tex.word().replace(" ", "").lower()) in _WHITE_SPELLINGS
         is_unseen = is_white and not self._has_backgrounds
         if name == "\\color":
-            if (
-                group.veil in (None, _WHITE) and not group.table
-            ):  # In a table it ends with its cell.
-                group.veil = _WHITE if is_unseen else None
+            scope = group.table or group  # In a table, a colour ends with its cell.
+            if scope.veil in (None, _WHITE):
+                scope.veil = _WHITE if is_unseen else None
             return True
         text = stream.argument()
         if is_white and not to_text(text).strip("$+-−0"):
@@ -208,7 +207,7 @@ class Hiding:
         if is_unseen:
             self._output.put_behind(_WHITE, text)
         else:
-            stream.put([Token("{"), *text, Token("}")])
+            stream.put(braced(text))
         return True
 
     def _picture(self, drawing: list[Token]) -> None:
@@ -220,22 +219,10 @@ class Hiding:
 
     def _take_body(self, environment: str) -> list[Token]:
         """Take the rest of an environment, and leave its end to be read."""
-        ending = ("\\end", "{", *environment, "}")
-        body = self._stream.until(*ending)
-        self._stream.put(as_tokens(*ending))
+        body = self._stream.until(*end_of(environment))
+        self._stream.put(as_tokens(*end_of(environment)))
         return body
 
     def _skip_to(self, *endings: str) -> None:
         while self._stream.peek() not in endings:
             self._stream.take()
-
-
-def take_arguments(stream: Stream) -> list[Token]:
-    """Take all the arguments that follow, and return the required ones with spaces between."""
-    taken: list[Token] = []
-    stream.accept("*")
-    while True:
-        if stream.accept("{"):
-            taken += [*stream.until("}"), Token(" ")]
-        elif stream.peek() != "[" or stream.optional() is None:
-            return taken

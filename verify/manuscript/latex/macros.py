@@ -3,15 +3,19 @@
 import operator
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from verify.manuscript.latex.tokens import Spot, Stream, Token, as_tokens, to_text
 
 NO_VALUE = "\\NoValue"
+UNDECIDED_BRANCH = "The check cannot tell which branch of a conditional prints. Both were read."
 
-
-_COMPARISON = re.compile(r" ?(-?\d{0,9}\.?\d{1,9})(?:pt)? ?([<=>]) ?(-?\d{0,9}\.?\d{1,9})(?:pt)? ?")
+_UNDECIDED = "\\ifundecided"  # a conditional of our own, whose test can never be decided
+_COMPARISONS = {
+    "\\ifnum": re.compile(r" ?(-?\d{1,9}) ?([<=>]) ?(-?\d{1,9}) ?"),
+    "\\ifdim": re.compile(r" ?(-?\d{0,9}\.?\d{1,9})pt ?([<=>]) ?(-?\d{0,9}\.?\d{1,9})pt ?"),
+}
 _LONGEST_COMPARISON = 50  # characters
 _RELATIONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _ARGUMENT_TEST = re.compile(r"\\If(NoValue|Value|Boolean)(TF|T|F)")
@@ -47,9 +51,10 @@ class Macro:
     body: tuple[Token, ...]
     parameters: tuple[Parameter, ...] = ()
     prefix: tuple[Token, ...] = ()  # what `\def` wants before the first parameter
+    is_unsure: bool = False  # It replaced another definition, in a branch that may be skipped.
 
-    def expand(self, stream: Stream) -> None:
-        """Take the arguments from the stream, and put the body back with them filled in."""
+    def expand(self, stream: Stream) -> list[Token]:
+        """Take the arguments from the stream, and return the body with them filled in."""
         stream.charge(len(self.body) + len(self.prefix) + len(self.parameters))
         for token in self.prefix:
             stream.accept(token.text)
@@ -66,7 +71,7 @@ class Macro:
                 expansion += argument
             else:
                 expansion.append(token)
-        stream.put(expansion)
+        return expansion
 
 
 Meaning = Macro | str  # A string is the name of one of LaTeX's own commands, as `\let` copies it.
@@ -77,6 +82,8 @@ class Meanings:
 
     def __init__(self, known: Mapping[str, Meaning]) -> None:
         self.current = dict(known)
+        # For each open group, the meanings that its end restores. Each is kept with its count in
+        # `_globals`, so that a later global definition is noticed and is not undone.
         self._hidden: list[dict[str, tuple[Meaning, int]]] = [{}]
         self._globals: dict[str, int] = {}  # how often each was defined globally
 
@@ -112,7 +119,20 @@ class Expander:
         self.meanings = Meanings(known)
         self.is_math = False
         self._open: list[Spot | None] = []  # conditionals; the place of each that is undecided
-        self.undecided: list[Spot] = []
+        self.undecided: list[Spot] = []  # the places of those that are undecided
+
+    def define(self, name: str, meaning: Meaning, is_global: bool = False) -> None:
+        """Give a command a meaning. In a branch that may be skipped, the old one may still hold."""
+        if self._is_undecided() and self.meanings.of(name) not in (name, meaning):
+            if isinstance(meaning, Macro):
+                meaning = replace(meaning, is_unsure=True)
+            elif meaning in ("\\iftrue", "\\iffalse"):
+                meaning = _UNDECIDED
+        self.meanings.define(name, meaning, is_global)
+
+    def _is_undecided(self) -> bool:
+        """Tell whether the manuscript, and not a style file, is in an undecided conditional."""
+        return bool(self.undecided) and not self.undecided[-1].source.is_package
 
     def peek(self) -> str:
         """Return the next token that does not expand, and leave it in the stream."""
@@ -128,9 +148,13 @@ class Expander:
     def expanded(self, tokens: Sequence[Token]) -> list[Token]:
         """Return these tokens with every macro and conditional resolved."""
         result = []
+        already_open = len(self.undecided)
         with self.stream.only(tokens):
             while self.peek():
                 token = self.stream.take()
+                is_in_new_branch = len(self.undecided) > already_open and self._is_undecided()
+                if is_in_new_branch and token.text.isdigit():
+                    self.stream.complain(UNDECIDED_BRANCH, self.undecided[-1])
                 result += self.stream.argument() if token.text == "\\noexpand" else [token]
         return result
 
@@ -140,7 +164,7 @@ class Expander:
 
     def put_undecided(self, branches: list[Token]) -> None:
         """Put back the branches of a conditional whose test cannot be decided."""
-        self.stream.put([*as_tokens("\\ifundecided", " "), *branches, Token("\\fi")])
+        self.stream.put([*as_tokens(_UNDECIDED, " "), *branches, Token("\\fi")])
 
     def forget_conditionals(self) -> None:
         """Treat every open conditional as decided.
@@ -156,13 +180,11 @@ class Expander:
         stream = self.stream
         meaning = self.meanings.of(stream.peek())
         if isinstance(meaning, Macro):
-            stream.culprit = f"The macro {stream.take().text}"
-            meaning.expand(stream)
+            self._expand_macro(stream.take().text, meaning)
         elif meaning in ("\\csname", "\\@nameuse", "\\csuse"):
             stream.take()
-            stream.put(
-                as_tokens(self._built_name() if meaning == "\\csname" else f"\\{self.word()}")
-            )
+            name = self._built_name() if meaning == "\\csname" else f"\\{self.word()}"
+            stream.put(as_tokens(name))
         elif meaning == "\\expandafter":
             stream.take()
             held = stream.take()
@@ -180,11 +202,24 @@ class Expander:
         elif self._is_conditional(meaning, stream.peek(1)):
             stream.take()
             self._begin_branch(self._decide(meaning))
+        elif meaning == "\\unless":
+            stream.take()
+            is_true = self._decide(str(self.meanings.of(stream.take().text)))
+            self._begin_branch(None if is_true is None else not is_true)
         else:
             return False
         return True
 
+    def _expand_macro(self, name: str, macro: Macro) -> None:
+        self.stream.culprit = f"The macro {name}"
+        expansion = macro.expand(self.stream)
+        if macro.is_unsure:
+            self.stream.put_unsure(expansion, name)
+        else:
+            self.stream.put(expansion)
+
     def _built_name(self) -> str:
+        """Take the rest of `\\csname … \\endcsname`, and return the command that it names."""
         return "\\" + to_text(self.expanded(self.stream.until("\\endcsname")))
 
     def _is_defined(self, name: str) -> bool:
@@ -214,10 +249,10 @@ class Expander:
             case "\\if":
                 return self.take() == self.take()
             case "\\ifnum" | "\\ifdim":
-                return self._compare_numbers()
+                return self._compare_numbers(_COMPARISONS[conditional])
         return None
 
-    def _compare_numbers(self) -> bool | None:
+    def _compare_numbers(self, comparison: re.Pattern[str]) -> bool | None:
         """Take and decide a test such as `2>1`. Return None unless both sides are plain numbers."""
         test = ""
         while len(test) < _LONGEST_COMPARISON:
@@ -225,9 +260,9 @@ class Expander:
             if not text or text not in "0123456789.-<=>pt ":
                 break
             test += self.stream.take().text
-            if text == " " and _COMPARISON.fullmatch(test):
+            if text == " " and comparison.fullmatch(test):
                 break
-        found = _COMPARISON.fullmatch(test)
+        found = comparison.fullmatch(test)
         if not found:
             return None
         return bool(_RELATIONS[found[2]](float(found[1]), float(found[3])))
@@ -247,11 +282,15 @@ class Expander:
             self._open.append(None)
 
     def _end_branch(self, ending: str) -> None:
+        """Carry out an `\\else` or a `\\fi`. A stray one is ignored."""
         if not self._open:
             return
-        if self._open[-1] and ending == "\\else":
-            self.stream.put(as_tokens(" "))
-        elif self._open.pop():
+        is_undecided = self._open[-1] is not None
+        if is_undecided and ending == "\\else":
+            self.stream.put(as_tokens(" "))  # The other branch is read too.
+            return
+        self._open.pop()
+        if is_undecided:
             self.undecided.pop()
         elif ending == "\\else":
             self._skip_to("\\fi")
@@ -287,6 +326,7 @@ class Expander:
             stream.put(branches.get("T" if is_true else "F", []))
 
     def _holds(self, test: str, subject: list[Token]) -> bool | None:
+        """Decide the test of a conditional such as `\\iftoggle`, or return None."""
         match test:
             case "NoValue" | "Value":
                 return (to_text(subject) == NO_VALUE) == (test == "NoValue")

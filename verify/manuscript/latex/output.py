@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from verify.findings import Finding
 from verify.manuscript.document import TextOrigin, as_operator, normalise
-from verify.manuscript.latex.macros import Expander
+from verify.manuscript.latex.macros import UNDECIDED_BRANCH, Expander
 from verify.manuscript.latex.siunitx import SiunitxOptions
 from verify.manuscript.latex.tables import Tabular
 from verify.manuscript.latex.tokens import Spot, Token
@@ -45,8 +45,8 @@ class PrintedText:
         places: list[TextOrigin] = []
         start = 0
         pairs = zip(self._spots, self._characters, strict=True)
-        for (source, line), run in groupby(pairs, key=itemgetter(0)):
-            places.append(TextOrigin(start, source.name, line))
+        for spot, run in groupby(pairs, key=itemgetter(0)):
+            places.append(TextOrigin(start, spot.source.name, spot.line, command=spot.command))
             parts.append(normalise("".join(map(itemgetter(1), run))))
             start += len(parts[-1])
         return "".join(parts), places
@@ -82,9 +82,11 @@ class Output:
 
     @property
     def veil(self) -> Veil | None:
-        """Return the veil of the current group or table column, if it has one."""
-        group = self.group
-        return group.veil or (group.table.column.veil if group.table else None)
+        """Return the veil of the current group, or of its table's column or cell."""
+        table = self.group.table
+        if self.group.veil or not table:
+            return self.group.veil
+        return table.column.veil or table.veil
 
     def start_document(self) -> None:
         """Forget the text and doubts of the preamble, which prints nothing."""
@@ -100,8 +102,7 @@ class Output:
             self.end_number()
             return
         if has_digits and self._tex.undecided:
-            message = "The check cannot tell which branch of a conditional prints. Both were read."
-            self.doubt(message, self._tex.undecided[-1])
+            self.doubt(UNDECIDED_BRANCH, self._tex.undecided[-1])
         self.text.write(text, self._tex.stream.spot)
 
     def write_sign(self, sign: str) -> None:
@@ -119,8 +120,8 @@ class Output:
 
     def doubt(self, message: str, spot: Spot | None = None) -> None:
         """Record that what prints at `spot`, or at the last token taken, cannot be told."""
-        source, line = spot or self._tex.stream.spot
-        self.doubts[Finding("manuscript-unread", clip(message, 300), source.name, line)] = None
+        spot = spot or self._tex.stream.spot
+        self.doubts[spot.unread(clip(message, 300))] = None
 
     def open_group(self, after: str = "", veil: Veil | None = None) -> None:
         """Begin a group. It keeps the options and the veil of the group around it."""

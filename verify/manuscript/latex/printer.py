@@ -4,28 +4,23 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from verify.manuscript.document import (
-    BULLET,
-    GAP,
-    PARAGRAPH,
-    RAISED,
-)
+from verify.manuscript.document import BULLET, GAP, PARAGRAPH, RAISED
 from verify.manuscript.latex import hiding, siunitx, vocabulary
+from verify.manuscript.latex.arguments import (
+    skip_arguments,
+    skip_length,
+    skip_settings,
+    take_arguments,
+    take_groups,
+)
 from verify.manuscript.latex.definitions import DEFINITIONS
 from verify.manuscript.latex.hiding import Hiding
 from verify.manuscript.latex.includes import Includes
 from verify.manuscript.latex.macros import Expander, Macro, Meaning
 from verify.manuscript.latex.output import Output
 from verify.manuscript.latex.tables import count_in, read_columns
-from verify.manuscript.latex.tokens import Inclusion, Stream, Token, as_tokens, to_text
-from verify.manuscript.latex.vocabulary import (
-    doubtful,
-    skip_arguments,
-    skip_length,
-    skip_settings,
-)
+from verify.manuscript.latex.tokens import Inclusion, Stream, Token, as_tokens, braced, to_text
 
-_END_GROUP = "\\endgroup"
 _LONE_SIGN = re.compile(r"[-+]?\}")  # The braces of x{-}1 only narrow the spaces.
 _DASHES = {1: "-", 2: "–", 3: "—"}
 
@@ -142,13 +137,24 @@ class Printer:
                 self.output.text.erase_number()
             self.output.end_number()
         elif not (self._inclusion(name) or self._structure(name)):
-            skip_settings(stream)
-            if stream.peek() != "{":
-                self.output.write(" ")
-            elif hiding.CHOICE.fullmatch(name):
-                tex.put_undecided(hiding.take_arguments(stream))
-            else:
-                self.output.end_number()
+            self._other_command(name)
+
+    def _other_command(self, name: str) -> None:
+        """Read on after a command that no rule covers, and mark arguments that it may not print."""
+        stream = self.stream
+        skip_settings(stream)
+        if stream.peek() != "{":
+            self.output.write(" ")
+        elif hiding.CHOICE.fullmatch(name):
+            self.tex.put_undecided(take_arguments(stream))
+            return
+        else:
+            self.output.end_number()
+        is_unknown = name[1].isalpha() and name not in vocabulary.PRINTING
+        arguments = take_groups(stream) if is_unknown else []
+        if arguments:
+            stream.put([Token("\\relax", stream.spot)])  # The rest of a macro's body is not marked.
+            stream.put_unsure(arguments, name)
 
     def _track_operand(self, name: str) -> None:
         """Note whether a minus after this command would follow an operand."""
@@ -193,6 +199,7 @@ class Printer:
         return [name.strip() for name in self.tex.word().split(",")]
 
     def _file_name(self) -> str:
+        """Take the name of a file, which needs no braces after `\\input`."""
         self.stream.accept(" ")
         if self.tex.peek() == "{":
             return self.tex.word().strip('"')
@@ -209,8 +216,9 @@ class Printer:
                 self._begin(tex.word())
             case "\\end":
                 ending = f"\\end{tex.word()}"
-                is_defined = isinstance(tex.meanings.of(ending), Macro)
-                stream.put(as_tokens(ending, _END_GROUP) if is_defined else as_tokens(_END_GROUP))
+                stream.put(as_tokens("\\endgroup"))
+                if isinstance(tex.meanings.of(ending), Macro):
+                    stream.put(as_tokens(ending))
             case "\\begingroup" | "\\bgroup":
                 self.output.open_group()
             case "\\endgroup" | "\\egroup":
@@ -230,13 +238,7 @@ class Printer:
                 if table:
                     table.move_to(0)
             case "\\multicolumn":
-                spanned, own = count_in(tex.word()), read_columns(tex)
-                if table:
-                    table.move_to(table.index + spanned - 1)
-                veil = self.output.group.veil  # and not that of the column
-                self._enter_argument(tex.is_math)
-                self.output.group.table = own
-                self.output.group.veil = veil
+                self._span_columns()
             case "\\textsuperscript" | "\\tnote":
                 self._enter_argument(False, RAISED, " ")
             case "\\footnote" | "\\footnotetext" | "\\thanks" | "\\textsubscript":
@@ -250,12 +252,12 @@ class Printer:
                 skip_length(tex)
             case "\\sisetup":
                 self._set_options(tex.word())
-            case "\\PackageError" | "\\errmessage":
-                skip_arguments(stream, "m" if name == "\\PackageError" else "")
-                self.output.doubt(
-                    f"LaTeX would stop with an error: {tex.word().removesuffix('.')}."
-                )
-                skip_arguments(stream, "m" if name == "\\PackageError" else "")
+            case "\\PackageError":
+                stream.argument()  # the package's name
+                self._report_error()
+                stream.argument()  # its advice
+            case "\\errmessage":
+                self._report_error()
             case "\\result":
                 self.output.doubt(
                     f"\\result{{{tex.word()}}} has no value. No file of macros is included."
@@ -264,7 +266,23 @@ class Printer:
                 return False
         return True
 
+    def _report_error(self) -> None:
+        """Take the message of an error that the manuscript raises, and report it."""
+        message = self.tex.word().removesuffix(".")
+        self.output.doubt(f"LaTeX would stop with an error: {message}.")
+
+    def _span_columns(self) -> None:
+        """Carry out `\\multicolumn`, whose own format replaces that of its columns."""
+        spanned, own = count_in(self.tex.word()), read_columns(self.tex)
+        row = self.output.group
+        if row.table:
+            row.table.move_to(row.table.index + max(spanned, 1) - 1)
+        self._enter_argument(self.tex.is_math)
+        self.output.group.table = own
+        self.output.group.veil = row.veil
+
     def _begin(self, name: str) -> None:
+        """Begin an environment, and take those of its arguments that print nothing."""
         stream, tex = self.stream, self.tex
         if name == "document":
             self._documents += 1
@@ -291,7 +309,8 @@ class Printer:
         tex.is_math |= name.removesuffix("*") in vocabulary.FORMULAS
 
     def _ends_document(self) -> bool:
-        if self.stream.preview(10) != "{document}":
+        """Tell whether the `\\end` that was just taken ends the outermost document."""
+        if self.stream.preview(len("{document}")) != "{document}":
             return False
         self._documents -= 1
         return self._documents <= 0
@@ -322,9 +341,9 @@ class Printer:
             for number in siunitx.typeset_argument(argument, options):
                 printed += [*as_tokens(";", "\\ "), *number, *unit]
         self.output.end_number()
-        printed = [*as_tokens("\\mbox", "{"), *printed[2:], Token("}")]
+        printed = braced(printed[2:], "\\mbox")  # without the first separator
         if options.get("evaluate-expression") == "true":
-            self.output.put_behind(doubtful("this calculation"), printed)
+            self.output.put_behind(vocabulary.doubtful("this calculation"), printed)
         else:
             stream.put(printed)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
 
-from verify.manuscript.latex.tokens import Token, as_tokens, to_text
+from verify.manuscript.latex.tokens import Token, as_tokens, braced, to_text
 from verify.manuscript.numbers import in_last_places
 
 SiunitxOptions = Mapping[str, str]
@@ -28,7 +28,7 @@ _OPTION = re.compile(r"(?:\{[^{}]*\}|[^,{}])+")
 _EXACT = Context(prec=400)
 _ROUNDING = {"up": ROUND_CEILING, "down": ROUND_FLOOR}
 
-
+# The options that change a number's digits.
 _USED = {
     *("round-mode", "round-precision", "round-pad", "round-half", "round-direction"),
     *("round-minimum", "exponent-mode", "scientific-notation", "fixed-exponent", "drop-exponent"),
@@ -87,7 +87,7 @@ def typeset_argument(argument: list[Token], options: SiunitxOptions) -> list[lis
     for part in re.split("[;x]", to_text(argument)):
         printed = typeset(part, options)
         if printed is None:
-            return [[*as_tokens("\\ensuremath", "{"), *argument, Token("}")]]
+            return [braced(argument, "\\ensuremath")]
         numbers.append(as_tokens(*printed))
     return numbers
 
@@ -99,6 +99,7 @@ def _whole(options: SiunitxOptions, key: str, default: int) -> int:
 
 
 def _places(value: Decimal) -> int:
+    """Return how many decimal places a number is written with."""
     return -int(value.as_tuple().exponent)
 
 
@@ -140,7 +141,8 @@ def _rounded(value: Decimal, options: SiunitxOptions) -> Decimal:
         value = _to_figures(value, options)
     if options.get("drop-zero-decimal") == "true" and value == value.to_integral_value():
         value = value.to_integral_value()
-    return _to_places(value, max(_places(value), _whole(options, "minimum-decimal-digits", 0)), {})
+    places = max(_places(value), _whole(options, "minimum-decimal-digits", 0))
+    return _to_places(value, places, {})
 
 
 def _with_error(value: Decimal, error: Decimal, options: SiunitxOptions) -> list[Decimal]:

@@ -12,12 +12,10 @@ from verify.manuscript.latex.vocabulary import Veil, doubtful
 # How many arguments each letter of a column format takes.
 _ARGUMENTS = {**dict.fromkeys("pmb!", 1), "w": 2, "W": 2, "D": 3}
 
-
+# What a column may put around its cells: a box that is saved, one that is printed, and others.
 _BOXING = re.compile(r"\\(?:setbox|sbox|savebox|lrbox|begin\{lrbox\})")
 _UNBOXING = re.compile(r"\\(?:usebox|box|copy|unhbox|unhcopy|unvbox)(?![a-z])")
 _REWRITING = re.compile(r"\\(?:collectcell|[hv]?phantom(?!\{)|iffalse|nullfont|@gobble)|^\$?-\$?$")
-
-
 _BOX_ENDS = ("", "\\egroup", "\\end{lrbox}", "\\endlrbox")
 _UNKNOWN_COLUMN = doubtful("this table's column")
 
@@ -38,6 +36,7 @@ class Tabular:
     columns: list[TabularColumn]
     index: int = 0
     has_number: bool = False  # siunitx formats only the first in a cell
+    veil: Veil | None = None  # of the rest of the cell
 
     @property
     def column(self) -> TabularColumn:
@@ -46,7 +45,7 @@ class Tabular:
 
     def move_to(self, index: int) -> None:
         """Begin a new cell in this column."""
-        self.index, self.has_number = index, False
+        self.index, self.has_number, self.veil = index, False, None
 
 
 def count_in(word: str) -> int:
@@ -59,13 +58,13 @@ def read_columns(tex: Expander) -> Tabular:
     stream = tex.stream
     columns: list[TabularColumn] = []
     before = ""  # what `>{…}` puts before the cells of the next column
-    last_before = ""
+    last_before = ""  # and what it put before those of the last one
     with stream.only(stream.argument()):
         while letter := tex.take():
             defined = tex.meanings.of(COLUMN_TYPE + letter)
             if isinstance(defined, Macro):
                 stream.culprit = f"The column type {letter}"
-                defined.expand(stream)
+                stream.put(defined.expand(stream))
             elif letter == "*":
                 times, repeated = count_in(tex.word()), stream.argument()
                 stream.charge(times * len(repeated))

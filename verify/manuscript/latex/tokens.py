@@ -56,10 +56,15 @@ class Inclusion:
 
 
 class Spot(NamedTuple):
-    """A line of an included file."""
+    """The line of an included file at which a token stands."""
 
     source: Inclusion
     line: int
+    command: str = ""  # the command that the token comes from, if it may not print it
+
+    def unread(self, message: str) -> Finding:
+        """Return the finding that something at this line could not be read."""
+        return Finding("manuscript-unread", message, self.source.name, self.line)
 
 
 class Token(NamedTuple):
@@ -90,8 +95,7 @@ class Stream:
 
     def complain(self, message: str, spot: Spot | None = None) -> None:
         """Record that a part was not read, at `spot` or at the last token taken."""
-        source, line = spot or self.spot
-        self.unread[Finding("manuscript-unread", message, source.name, line)] = None
+        self.unread[(spot or self.spot).unread(message)] = None
 
     def refusal(self) -> VerifyError:
         """Return the error for a manuscript that has used up its allowance."""
@@ -112,7 +116,7 @@ class Stream:
         A new file adds to the allowance. A file that is included again spends it.
         """
         self.charge(-_STEP * len(text) if is_new else _STEP * len(text) // 2)
-        self._stack += reversed(list(tokenize(text, source)))
+        self._stack += reversed(list(_tokenize(text, Spot(source, 1, self.spot.command))))
 
     def close(self) -> None:
         """Drop the rest of the current file, as `\\endinput` does."""
@@ -134,6 +138,14 @@ class Stream:
         """Put tokens back, to be read next."""
         self.charge(len(tokens) + _STEP)
         self._stack += reversed(tokens)
+
+    def put_unsure(self, tokens: Sequence[Token], command: str) -> None:
+        """Put tokens back, marked as coming from a command that may not print them."""
+        marked = []
+        for token in tokens:
+            spot = token.spot or self.spot
+            marked.append(Token(token.text, spot._replace(command=command)))
+        self.put(marked)
 
     @contextmanager
     def only(self, tokens: Sequence[Token]) -> Iterator[None]:
@@ -210,18 +222,30 @@ def as_tokens(*texts: str) -> list[Token]:
     return [Token(text) for text in texts]
 
 
+def end_of(environment: str) -> tuple[str, ...]:
+    """Return the text of each token that ends an environment."""
+    return ("\\end", "{", *environment, "}")
+
+
+def braced(tokens: Iterable[Token], command: str = "") -> list[Token]:
+    """Return the tokens in braces, as the argument of `command` if one is given."""
+    opening = as_tokens(command, "{") if command else as_tokens("{")
+    return [*opening, *tokens, Token("}")]
+
+
 def to_text(tokens: Iterable[Token]) -> str:
     """Join the tokens' text, without the spaces at its ends."""
     return "".join(token.text for token in tokens).strip()
 
 
-def tokenize(text: str, source: Inclusion) -> Iterator[Token]:
+def _tokenize(text: str, spot: Spot) -> Iterator[Token]:
     """Yield a file's tokens. Comments are dropped, and verbatim text holds no commands."""
     text = re.sub(r"(?<=\n)[ \t]+(?=\n)", "", re.sub("\r\n?", "\n", text))
     walker = LatexWalker(text, latex_context=LatexContextDb())
     state = walker.make_parsing_state()
-    spot, counted, position = Spot(source, 1), 0, 0
-    has_internals = source.is_package
+    position = 0
+    counted = 0  # Line breaks have been counted up to this position.
+    has_internals = spot.source.is_package  # An @ is then a letter in a command's name.
     while True:
         try:
             found = walker.get_token(position, environments=False, parsing_state=state)
@@ -233,7 +257,7 @@ def tokenize(text: str, source: Inclusion) -> Iterator[Token]:
             yield Token(" ", spot)
         lines = text.count("\n", counted, found.pos)
         if lines:
-            spot = Spot(source, spot.line + lines)
+            spot = spot._replace(line=spot.line + lines)
         counted, position = found.pos, found.pos + found.len
         if found.tok == "comment":
             continue

@@ -1,14 +1,12 @@
-"""Lists what common LaTeX commands print, and skips the lengths and options that print nothing.
+"""Lists what common LaTeX commands print.
 
-A command that is not listed prints its arguments, apart from options and lengths.
+A command that is listed nowhere, and that the manuscript does not define, may or may not print its
+arguments. They are read, but a number in them does not show that a claim is printed.
 """
 
-import re
 from typing import NamedTuple, TypeVar
 
 from verify.manuscript.document import GAP, GREEK_LETTERS, THIN
-from verify.manuscript.latex.macros import Expander
-from verify.manuscript.latex.tokens import Stream, Token, as_tokens
 
 T = TypeVar("T")
 
@@ -69,8 +67,22 @@ TEXT_BOXES = command_set(
     "text mbox hbox emph textrm textbf textit textsf texttt textsc textup textnormal"
 )
 
+# Text in braces after one of these is surely printed, as its argument or because it takes none.
+PRINTING = OPERANDS | NEUTRAL | command_set(
+    "textsl textmd MakeUppercase MakeLowercase uppercase lowercase fbox boxed centerline llap rlap "
+    "clap hl ul uuline uwave enquote tcbox DIFadd DIFaddFL "
+    "title subtitle abstract author date keywords part chapter subparagraph marginpar "
+    "captionof subcaption subfloat subfigure tablefootnote tablecaption tablecomments colhead "
+    "frac dfrac tfrac nicefrac sfrac binom sqrt hat widehat bar overline tilde widetilde vec "
+    "overbrace underbrace overset underset stackrel mathbb mathcal mathrel pmb operatorname "
+    "in mid neq ne lt gt ll gg equiv propto lesssim gtrsim uparrow downarrow leftarrow Rightarrow "
+    "log ln exp min max dagger ddagger ast star "
+    "hline centering raggedright raggedleft noindent indent maketitle newpage clearpage "
+    "smallskip medskip bigskip hfil selectfont sc sl scshape slshape Large LARGE huge Huge"
+)  # fmt: skip
+
 # Arguments that print nothing. s: a star; o: [optional]; p: (optional); m: {required}.
-# What follows them is read as usual, but `k` marks one that is kept before others that are not.
+# `k` is a required argument that does print. What follows the arguments is read as usual.
 UNPRINTED = command_table({
     "phantom hphantom vphantom label nocite index "
     "hspace vspace cline hhline noalign linespread setstretch url href hypertarget hyperlink "
@@ -131,74 +143,3 @@ ENVIRONMENTS = {
 }
 FORMULAS = ("math", "displaymath", "equation", "align", "alignat", "gather", "multline", "eqnarray")
 PICTURES = ("tikzpicture", "pgfpicture", "picture", "pspicture", "circuitikz", "thebibliography")
-
-
-_FACTOR = r"[-+]? ?(?:\d+\.?\d*|\.\d+)"
-_REGISTER = "|".join(map(re.escape, sorted(LENGTHS)))
-_UNIT = rf"(?:pt|cm|mm|em|ex|in|bp|pc|sp|mu|fil{{1,3}}|{_REGISTER})"
-_LENGTH = rf"{_FACTOR} ?{_UNIT}"
-_VALUE = re.compile(
-    rf" ?(?:=|to|by|spread|width|height|depth)? ?{_FACTOR}(?P<unit> ?{_UNIT})?"
-    rf"(?: ?(?:plus|minus|width|height|depth) ?{_LENGTH})*"
-)
-_SETTING = re.compile(
-    rf"\{{{_FACTOR}{_UNIT}\}}|\[ ?{_LENGTH} ?\]|\[ ?(?:[a-z][a-z ,-]+=|{_FACTOR}\\)"
-)
-_NODE = re.compile(r"node(?![a-z])")
-_AHEAD = 60  # tokens
-
-
-def kept_argument(stream: Stream, signature: str) -> list[Token]:
-    """Take a command's arguments, and return the one at `k`. The letters are as in `UNPRINTED`."""
-    kept: list[Token] = []
-    for kind in signature:
-        match kind:
-            case "s":
-                stream.accept("*")
-            case "o":
-                stream.optional()
-            case "p":
-                stream.optional("(", ")")
-            case "m":
-                stream.argument()
-            case "k":
-                kept = stream.argument()
-    return kept
-
-
-def skip_arguments(stream: Stream, signature: str) -> None:
-    """Drop a command's arguments, except for the one at `k` in its signature."""
-    kept = kept_argument(stream, signature)
-    if kept:
-        stream.put(kept)
-
-
-def skip_length(tex: Expander, needs_unit: bool = False) -> bool:
-    """Drop a length that has no braces, as after `\\vskip`. Tell whether there was one."""
-    stream = tex.stream
-    value = _VALUE.match(stream.preview(_AHEAD))
-    if not value or (needs_unit and not (value["unit"] or "=" in value[0])):
-        return False
-    stream.skip(value.end())
-    if not value["unit"] and tex.meanings.of(stream.peek()) in LENGTHS:
-        stream.take()
-    return True
-
-
-def skip_settings(stream: Stream, openings: str = "[{") -> None:
-    """Drop the next arguments, for as long as they are lengths or `[key=value]`."""
-    while stream.peek() in tuple(openings) and _SETTING.match(stream.preview(_AHEAD)):
-        skip_arguments(stream, "o" if stream.peek() == "[" else "m")
-
-
-def node_labels(stream: Stream, picture: list[Token]) -> list[Token]:
-    """Return the text of a picture's nodes, without its coordinates."""
-    labels: list[Token] = []
-    with stream.only(picture):
-        while text := stream.take().text:
-            if text == "\\node" or (text == " " and _NODE.match(stream.preview(5))):
-                while stream.peek() not in ("{", ";", ""):
-                    if stream.optional() is None and stream.optional("(", ")") is None:
-                        stream.take()
-                labels += [*as_tokens("{"), *stream.argument(), *as_tokens("}", "\\quad")]
-    return labels
