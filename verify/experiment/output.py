@@ -22,6 +22,7 @@ from verify.verdict.run import examine
 from verify.version import VERSION
 
 CAVEAT = "The opponent and any prompt are the kit's reconstructions, not the paper's own."
+LONGEST_CONDITION_NAME = 100  # It is part of the names of files.
 
 _OUTCOMES = ("games", "wins", "losses", "draws", "opportunity_rate")
 
@@ -43,6 +44,7 @@ class Experiment(NamedTuple):
 
 def write_release(out: Path, experiment: Experiment) -> Study:
     """Write the release whole or not at all, and return its values for the summary."""
+    out = out.resolve()
     setups = experiment.conditions.values()
     opponents = dict.fromkeys(OPPONENT_CLASSES[setup.opponent].title for setup in setups)
     with written_aside(out) as folder:

@@ -31,10 +31,10 @@ def partial_of(out: Path) -> Path:
 
 
 @contextmanager
-def locked(out: Path) -> Iterator[None]:
-    """Make OUT.partial, keep other processes out of it, and remove what a killed one half wrote.
+def locked(out: Path) -> Iterator[Path]:
+    """Make and give OUT.partial, and keep other processes out of it.
 
-    A killed process loses the lock.
+    A killed process loses the lock, and what it left half written is removed.
     """
     aside = partial_of(out)
     if not (aside / _LOCK).exists() and not (aside / PLAN).exists():
@@ -43,7 +43,7 @@ def locked(out: Path) -> Iterator[None]:
     try:
         with FileLock(aside / _LOCK, timeout=2):
             _remove_half_written(out.resolve(), aside)
-            yield
+            yield aside
     except Timeout:
         raise VerifyError(f"Another run is at work in {aside}.") from None
 

@@ -1,5 +1,6 @@
 """Reads PLAN.toml into a plan, and names whatever is wrong with it before any call is made."""
 
+import io
 import json
 import math
 import re
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 
 from recipes.quantity import CONDITION_NAME
 from verify.experiment.gemini import THINKING_LEVELS
+from verify.experiment.output import LONGEST_CONDITION_NAME
 from verify.files import Unreadable, read_text
 from verify.findings import VerifyError
 from verify.limits import LIMITS
@@ -37,7 +39,7 @@ class _PlanFault(Exception):
 def read_plan(file: Path) -> Plan:
     """Read a plan, or raise an error that names every fault that can be seen in it."""
     try:
-        document = _parse(read_text(file))
+        document = _parse(_read_with_lf(file))
     except (Unreadable, InvalidJson, _PlanFault) as error:
         raise VerifyError(f"{file} cannot be used. {error}") from None
     faults = list(dict.fromkeys(_faults(document, file.parent)))
@@ -56,7 +58,7 @@ def read_plan(file: Path) -> Plan:
 def _parse(text: str) -> Any:
     """Parse TOML into JSON's types, so that a date which was left unquoted is text."""
     try:
-        document = tomllib.loads(_with_lf(text), parse_float=_finite)
+        document = tomllib.loads(text, parse_float=_finite)
     except (ValueError, RecursionError) as error:
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise _PlanFault(f"It is not TOML: {reason}.{_odd_character(text, error)}") from None
@@ -70,7 +72,7 @@ def _odd_character(text: str, error: Exception) -> str:
     if not place:
         return ""
     line, column = int(place[1]), int(place[2])
-    found = _with_lf(text).split("\n")[line - 1][column - 1 : column]
+    found = text.split("\n")[line - 1][column - 1 : column]
     if found.isascii():
         return ""
     return f" The character there is U+{ord(found):04X}, {unicodedata.name(found, 'unnamed')}."
@@ -83,8 +85,8 @@ def _finite(text: str) -> float:
     return number
 
 
-def _with_lf(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _read_with_lf(file: Path) -> str:
+    return io.StringIO(read_text(file), newline=None).read()
 
 
 def _faults(document: dict[str, Any], folder: Path) -> Iterator[str]:
@@ -100,10 +102,10 @@ def _faults(document: dict[str, Any], folder: Path) -> Iterator[str]:
     names: set[str] = set()
     games = 0
     for name, given in conditions.items() if isinstance(conditions, dict) else ():
-        if not CONDITION_NAME.fullmatch(name) or len(name) > 100:
+        if not CONDITION_NAME.fullmatch(name) or len(name) > LONGEST_CONDITION_NAME:
             yield (
-                f"The condition {quote(name)} needs a name of up to 100 letters and digits, with "
-                "_ . or - between them."
+                f"The condition {quote(name)} needs a name of up to {LONGEST_CONDITION_NAME} "
+                "letters and digits, with _ . or - between them."
             )
         if name.lower() in names:
             yield f"Two conditions are named {quote(name)}, letter case aside."
@@ -169,7 +171,7 @@ def _is_plain_address(url: str) -> bool:
 
 def _rules(file: Path) -> str:
     try:
-        rules = _with_lf(read_text(file))
+        rules = _read_with_lf(file)
     except (Unreadable, ValueError) as error:
         raise _PlanFault(f"rules names {file}, which cannot be used. {error}") from None
     if not rules.strip():

@@ -1,27 +1,32 @@
 """The command `simulate`. Each finished game is kept at once, so that a stopped run resumes."""
 
 import json
+from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from recipes.grammar.options import near_key
-from verify.experiment.output import CAVEAT, Experiment, write_release
-from verify.experiment.partial import clear, earlier_plan, game_files, locked, partial_of
-from verify.experiment.players import is_built_in, load_player, player_digest
+from replay.game import Ending
+from verify.experiment.output import CAVEAT, LONGEST_CONDITION_NAME, Experiment, write_release
+from verify.experiment.partial import clear, earlier_plan, game_files, locked
+from verify.experiment.players import is_built_in, load_player, own_player
 from verify.experiment.summary import outcome_lines
 from verify.files import Unreadable, read_text, require_vacant, write_whole
 from verify.findings import VerifyError
 from verify.play.match import play_game
 from verify.play.plan import PLAN, ConditionSetup, Fixture
 from verify.play.questions import RULES
-from verify.release.design import COORDINATES, TIER1
+from verify.release.design import COORDINATES, OPPONENTS, TIER1
 from verify.release.validation import InvalidJson, decode_exactly, leaves
 from verify.text import count, some
 from verify.workers import Progress, map_in_order, no_progress, usable_cores
 
 _REPLICATES = 10_000
-_PLAYER_CHANGED = "The player's file was changed between games, so two players made them."
+_GAME_KEYS = {"seed", "model_color", "plies", *Ending._fields}
+_PLAYER_FILES = "player_files"  # a further key of a kept game
+_PLAYER_CHANGED = "The player's code was changed between games, so two players made them."
 _TABLES = ["table1", "depth", "support", "capture", "format", "opportunities"]
 
 
@@ -53,12 +58,25 @@ class Simulation(NamedTuple):
         )
 
 
+class _KeptGame(NamedTuple):
+    """A finished game in OUT.partial."""
+
+    game: dict[str, Any]  # as the writer takes it
+    player_files: dict[str, str]  # the digest of each of the user's files that played it
+
+
 def read_config(file: Path | None, player: str, opponent: str) -> dict[str, Any]:
     """Return the coordinates that every game embeds. Any opponent but Tier-1 is among them."""
     config = _read_coordinates(file, player)
+    instrument = config.get("instrument", {})
+    stated = instrument.get("opponent") if isinstance(instrument, dict) else None
+    if stated in OPPONENTS and stated != opponent:
+        raise VerifyError(
+            f"{file} names the opponent {stated}, but the games would be against {opponent}. Give "
+            f"--opponent {stated}, or remove `opponent` from the file."
+        )
     if opponent == TIER1:
         return config
-    instrument = config.get("instrument", {})
     if not isinstance(instrument, dict):
         raise VerifyError(f"`instrument` in {file} must be an object, to hold the opponent.")
     return config | {"instrument": instrument | {"opponent": opponent}}
@@ -74,20 +92,21 @@ def simulate(
 ) -> list[str]:
     """Play or resume the games, write their release, and return the lines of its summary.
 
-    With `force`, it resumes even if the player's file has changed.
+    With `force`, it resumes even if the player's code has changed.
     """
+    if len(simulation.condition) > LONGEST_CONDITION_NAME:
+        raise VerifyError(f"--condition takes at most {LONGEST_CONDITION_NAME} characters.")
     require_vacant(out)
     load_player(simulation.player)
     # A user's player may call a service that limits its rate.
     jobs = jobs or (usable_cores() if is_built_in(simulation.player) else 1)
-    aside, setup = partial_of(out), simulation.setup(games)
-    with locked(out):
-        has_player_changed = _keep_arguments(aside, simulation, force)
+    setup = simulation.setup(games)
+    with locked(out) as aside:
+        _keep_arguments(aside, simulation)
+        if not force and not is_built_in(simulation.player):
+            _require_same_player(aside, simulation.player, setup)
         _play_missing(aside, simulation, setup, jobs, progress)
-        experiment = _experiment(aside, simulation, setup)
-        if has_player_changed:
-            experiment = experiment._replace(caveat=f"{CAVEAT} {_PLAYER_CHANGED}")
-        study = write_release(out.resolve(), experiment)
+        study = write_release(out, _experiment(aside, simulation, setup))
         kept = game_files(aside)
     if len(kept) == games:  # Further games are of a longer run, which may yet be finished.
         clear(aside, kept)
@@ -111,8 +130,8 @@ def _read_coordinates(file: Path | None, player: str) -> dict[str, Any]:
     return config
 
 
-def _keep_arguments(aside: Path, simulation: Simulation, force: bool) -> bool:
-    """Check the arguments against a stopped run's. Tell whether the player has ever changed."""
+def _keep_arguments(aside: Path, simulation: Simulation) -> None:
+    """Write the arguments to plan.json, or raise if a stopped run had others."""
     arguments = simulation._asdict()
     earlier = {"opponent": TIER1} | (earlier_plan(aside) or arguments)
     changed = [key for key, value in arguments.items() if earlier.get(key) != value]
@@ -121,22 +140,28 @@ def _keep_arguments(aside: Path, simulation: Simulation, force: bool) -> bool:
             f"{aside} holds games of a run with another {some(changed)}. Give the same "
             "arguments to go on with it, or remove that folder to start again."
         )
-    digest = player_digest(simulation.player)
-    is_changed = earlier.get("player_sha256", digest) != digest
-    if is_changed and not force:
-        raise VerifyError(
-            f"The file of the player {simulation.player} has changed since it played the games in "
-            f"{aside}. Restore the file, or remove that folder to start again. With --force the "
-            "run goes on, and the release's caveat says that the player changed."
-        )
-    if simulation.opponent == TIER1:
-        del arguments["opponent"]
-    if digest:
-        arguments["player_sha256"] = digest
-    if is_changed or earlier.get("player_changed"):
-        arguments["player_changed"] = True
     write_whole(aside / PLAN, json.dumps(arguments))
-    return "player_changed" in arguments
+
+
+def _require_same_player(aside: Path, player: str, setup: ConditionSetup) -> None:
+    """Raise if a file of the user's own player has changed since it played the kept games."""
+    changed = own_player(player).changed_files(_versions_played(aside, setup))
+    if changed:
+        raise VerifyError(
+            f"The player {player} has changed since it played the games in {aside}. Restore "
+            f"{some(changed)}, or remove that folder to start again. With --force the run goes "
+            "on, and the release's caveat says that the player changed."
+        )
+
+
+def _versions_played(aside: Path, setup: ConditionSetup) -> dict[str, set[str]]:
+    """Return each of the player's files, with the digests that it had in the kept games."""
+    versions = defaultdict(set)
+    for fixture in setup.fixtures:
+        if _file_of(aside, fixture).exists():
+            for name, digest in _read_game(aside, fixture).player_files.items():
+                versions[name].add(digest)
+    return versions
 
 
 def _play_missing(
@@ -173,16 +198,30 @@ def _play_and_keep(simulation: Simulation, aside: Path, fixture: Fixture) -> Non
         )
     except VerifyError as error:
         raise VerifyError(f"In game {fixture.name}, {error}") from None
+    if not is_built_in(simulation.player):  # A player may import a module in mid-game.
+        played[_PLAYER_FILES] = own_player(simulation.player).file_digests()
     write_whole(_file_of(aside, fixture), json.dumps(played))
 
 
+def _read_game(aside: Path, fixture: Fixture) -> _KeptGame:
+    file = _file_of(aside, fixture)
+    with suppress(ValueError, TypeError, RecursionError):
+        game = dict(json.loads(file.read_bytes()))
+        player_files = dict(game.pop(_PLAYER_FILES, {}))
+        if game.keys() == _GAME_KEYS:
+            return _KeptGame(game, player_files)
+    raise VerifyError(f"{file} is damaged. Remove it, and that game will be played again.")
+
+
 def _experiment(aside: Path, simulation: Simulation, setup: ConditionSetup) -> Experiment:
+    is_mixed = any(len(digests) > 1 for digests in _versions_played(aside, setup).values())
     return Experiment(
         name=f"{simulation.condition}-seed-{simulation.seed}",
         players=simulation.player,
         simulated=is_built_in(simulation.player),
         bootstrap={"seed": simulation.seed, "replicates": _REPLICATES},
         conditions={simulation.condition: setup},
-        game_of=lambda fixture: json.loads(_file_of(aside, fixture).read_bytes()),
+        game_of=lambda fixture: _read_game(aside, fixture).game,
         tables=_TABLES if simulation.asks_beliefs else [],
+        caveat=f"{CAVEAT} {_PLAYER_CHANGED}" if is_mixed else CAVEAT,
     )

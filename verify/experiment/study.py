@@ -23,7 +23,7 @@ from verify.text import some
 from verify.version import VERSION
 from verify.workers import Progress
 
-_ADDED_BY_THE_WRITER = MIB  # the most bytes by which it lengthens a game's line
+_ADDED_BY_THE_WRITER = MIB  # the most bytes by which the writer lengthens a game's line
 
 
 class StudyStopped(Exception):
@@ -66,8 +66,7 @@ def _resumed(plan: Plan, out: Path, on_restart: Callable[[str], None] | None) ->
 
     With `on_restart`, a changed plan starts afresh as long as no condition has a second answer.
     """
-    aside = partial_of(out)
-    with locked(out):
+    with locked(out) as aside:
         earlier = earlier_plan(aside)
         changes = plan.changes_since(earlier) if earlier else []
         if changes:
@@ -94,6 +93,7 @@ def _holds_only_first_answers(aside: Path) -> bool:
 
 
 def _seal(plan: Plan, journal: Journal, out: Path, is_early: bool) -> list[str]:
+    """Write the journal's games as a release, and return the lines of its summary."""
     usages = {name: Usage(plan.conditions[name].max_output_tokens) for name in plan.conditions}
 
     def game_of(fixture: Fixture) -> dict[str, Any]:
@@ -119,7 +119,7 @@ def _seal(plan: Plan, journal: Journal, out: Path, is_early: bool) -> list[str]:
         plan=plan,
         version=journal.version,
     )
-    study = write_release(out.resolve(), experiment)
+    study = write_release(out, experiment)
     return list(summary_lines(plan, study, usages))
 
 
