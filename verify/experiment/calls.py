@@ -127,14 +127,14 @@ class Caller:
         with self._call_ended:
             while not self.stopped.is_set():
                 if limits.tokens is not None and journal.tokens >= limits.tokens:
-                    self._spend(f"limits.tokens is {limits.tokens:,}; {journal.tokens:,} are used")
+                    self._stop_for_budget("tokens", limits.tokens, journal.tokens)
                 elif limits.calls is None or journal.calls + self._in_flight < limits.calls:
                     self._in_flight += 1
                     return True
                 elif self._in_flight:  # One of them may fail, and leave its place free.
                     self._call_ended.wait()
                 else:
-                    self._spend(f"limits.calls is {limits.calls:,}; {journal.calls:,} are used")
+                    self._stop_for_budget("calls", limits.calls, journal.calls)
         return False
 
     def _release_call(self) -> None:
@@ -142,8 +142,8 @@ class Caller:
             self._in_flight -= 1
             self._call_ended.notify_all()
 
-    def _spend(self, budget: str) -> None:
-        self.spent = budget
+    def _stop_for_budget(self, key: str, limit: int, used: int) -> None:
+        self.spent = f"limits.{key} is {limit:,}; {used:,} are used"
         self.stopped.set()
 
 

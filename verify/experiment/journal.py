@@ -85,6 +85,7 @@ class Journal:
         return calls
 
     def _read(self) -> None:
+        """Count each whole line of the file."""
         with self._path.open("rb") as file:
             for number, line in enumerate(file, start=1):
                 if not line.endswith(b"\n"):  # A kill tore it, so its answer was never used.
@@ -98,6 +99,7 @@ class Journal:
                     ) from None
 
     def _count(self, entry: dict[str, Any], size: int) -> None:
+        """Charge the next line to the budget and, if it is an answer, remember its place."""
         if not (entry.get("timeout") or entry.get("unused")):
             if not entry.keys() >= _NEEDED:
                 raise KeyError(_NEEDED - entry.keys())

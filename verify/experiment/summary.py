@@ -171,6 +171,7 @@ def _tally(calls: Counter[str]) -> str:
 
 
 def _why_unscored(ply: Mapping[str, Any]) -> str | None:
+    """Say why a ply's belief cannot be scored, in words that like beliefs share. None if it can."""
     position, logged = parse_fen(ply["fen"]), ply["belief"]
     opposing = PIECES[OPPONENT[position.turn]]
     belief = read_belief(find_payload(logged["raw"]), position.board, opposing)

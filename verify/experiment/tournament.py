@@ -2,10 +2,10 @@
 
 import threading
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from queue import Empty, SimpleQueue
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from verify.experiment.calls import Caller, SetAside
@@ -49,56 +49,40 @@ class Tournament:
         untried = [name for name in self._plan.conditions if not self._journal.answers[name]]
         openers = [self._plan.fixture(name, 1) for name in untried]
         try:
-            self._in_threads(self._make_first_call, deque(openers), progress)
+            self._in_threads(self._make_first_call, openers, progress)
             set_aside = {game for games in self._set_aside.values() for game in games}
             waiting = [game for game in self._plan.schedule() if game.name not in set_aside]
-            self._in_threads(self._play, deque(waiting), progress)
+            self._in_threads(self._play, waiting, progress)
         finally:
             self._caller.stopped.set()
         return self._causes() if self._finished.total() < self._games else []
 
     def _in_threads(
-        self, task: Callable[[Fixture], None], waiting: deque[Fixture], progress: Progress
+        self, task: Callable[[Fixture], None], fixtures: list[Fixture], progress: Progress
     ) -> None:
         """Do the task for each game. The calls in flight are awaited, except after Ctrl-C."""
-        ended: SimpleQueue[BaseException | None] = SimpleQueue()
-        results: list[BaseException | None] = []
-        threads = min(self._plan.limits.concurrency, len(waiting))
-        for _ in range(threads):
-            # Daemons, or Ctrl-C would wait for a slow server.
-            threading.Thread(target=self._work, args=(task, waiting, ended), daemon=True).start()
-        while len(results) < threads:
-            try:
-                results.append(ended.get(timeout=_PROGRESS_SECONDS))
-            except Empty:
+        # Unlike those of ThreadPoolExecutor, these threads do not make an exit wait for a server.
+        with ThreadPool(self._plan.limits.concurrency) as pool:
+            work = pool.map_async(partial(self._attempt, task), fixtures, chunksize=1)
+            work.wait(_PROGRESS_SECONDS)
+            while not work.ready():
                 with self._lock:
                     report = self._describe_progress(), self._finished.total(), self._games
                 progress(*report)
-        for error in filter(None, results):
-            raise error
+                work.wait(_PROGRESS_SECONDS)
+            work.get()
 
-    def _work(
-        self,
-        task: Callable[[Fixture], None],
-        waiting: deque[Fixture],
-        ended: SimpleQueue[BaseException | None],
-    ) -> None:
+    def _attempt(self, task: Callable[[Fixture], None], fixture: Fixture) -> None:
+        """Do the task for one game, unless the run has stopped. Any error stops the run."""
+        if self._caller.stopped.is_set():
+            return
         try:
-            while fixture := self._next(waiting):
-                try:
-                    task(fixture)
-                except SetAside as cause:
-                    self._put_aside(fixture, str(cause))
-        except BaseException as error:
+            task(fixture)
+        except SetAside as cause:
+            self._put_aside(fixture, str(cause))
+        except Exception:
             self._caller.stopped.set()
-            ended.put(error)
-        else:
-            ended.put(None)
-
-    def _next(self, waiting: deque[Fixture]) -> Fixture | None:
-        with self._lock:
-            has_next = waiting and not self._caller.stopped.is_set()
-            return waiting.popleft() if has_next else None
+            raise
 
     def _make_first_call(self, fixture: Fixture) -> None:
         """Make a game's first call only. The game later takes the answer from the journal."""
@@ -163,10 +147,9 @@ class Tournament:
         is_measured = len(finished) == len(self._plan.conditions)
         answered = sum(answers[name] for name in self._plan.conditions)
         said = count(answered, "call")
-        if answered == self._answers_before:
-            return said + self._describe_rates()
-        seconds = left * (time.monotonic() - self._began) / (answered - self._answers_before)
-        said += f", {'about' if is_measured else 'up to'} {_duration(seconds)} left"
+        if answered != self._answers_before:
+            seconds = left * (time.monotonic() - self._began) / (answered - self._answers_before)
+            said += f", {'about' if is_measured else 'up to'} {_duration(seconds)} left"
         return said + self._describe_rates()
 
     def _describe_rates(self) -> str:

@@ -92,8 +92,11 @@ def killed_at(moment, models, command):
 
 
 @pytest.mark.slow
-def test_after_kill_9_only_the_calls_in_flight_are_repeated(run, cli, models, tmp_path, out):
-    plan = {"conditions": BOTH, "games": 3, "max_plies": 16, "limits": {"concurrency": 3}}
+def test_after_kill_9_only_the_calls_in_flight_are_repeated(
+    run, models, tmp_path, out, monkeypatch
+):
+    keyed = {name: condition | {"key_env": "MOCK_KEY"} for name, condition in BOTH.items()}
+    plan = {"conditions": keyed, "games": 3, "max_plies": 16, "limits": {"concurrency": 3}}
     assert run(out=tmp_path / "unbroken", **plan).code == 0
     needed, journal = len(models.requests), tmp_path / "out.partial/journal.jsonl"
     models.requests.clear()
@@ -104,9 +107,12 @@ def test_after_kill_9_only_the_calls_in_flight_are_repeated(run, cli, models, tm
             torn.write(b'{"game": "A-00')
     models.script = lambda *_: None
     assert len(models.requests) - journal.read_bytes().count(b"\n") <= 3 * 3
-    kept, before = journal.read_bytes().count(b"\n"), len(models.requests)
+    kept = journal.read_bytes().count(b"\n")
+    # The mock may still be reading a killed run's request, so the last run has a key of its own.
+    monkeypatch.setenv("MOCK_KEY", "last-run")
     assert run(**plan).code == 0
-    assert len(models.requests) - before == needed - kept
+    resumed = [request for request in models.requests if "last-run" in str(request.headers)]
+    assert len(resumed) == needed - kept
     for name in BOTH:
         assert timeless(games_of(out, name)) == timeless(games_of(tmp_path / "unbroken", name))
 
