@@ -8,14 +8,16 @@ import json
 import re
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from random import Random
 from typing import Any, NamedTuple
 
 from replay.board import OPPONENT, SQUARE_NAMES, squares_of
 from replay.fen import parse_fen
+from tests.server import Loopback
 
 KEY = "mock-key-0123456789-abcdefghij"
+RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0.3s"}
 CHAT_FIELDS = {
     *("model", "messages", "max_tokens", "max_completion_tokens", "reasoning_effort"),
     *("response_format", "seed", "temperature", "top_p", "user"),
@@ -145,7 +147,7 @@ def reply_to(prompt):
     """Clean, and the same for the same position, whoever words the question."""
     fen = re.search(r"\(FEN\): (.*)", prompt)[1]
     position, random, form = parse_fen(fen), Random(fen), prompt.splitlines()[-1]
-    live = [SQUARE_NAMES[each] for each in squares_of(position.board, OPPONENT[position.turn])]
+    live = [SQUARE_NAMES[piece] for piece in squares_of(position.board, OPPONENT[position.turn])]
     reply = {}
     if '"move"' in form:
         moves = re.search(r"legal moves are: ([a-z1-8 ]*)", prompt)[1].split()
@@ -169,24 +171,15 @@ def reply_to(prompt):
     return json.dumps(reply)
 
 
-class Models(ThreadingHTTPServer):
+class Models(Loopback):
     """`script(request, number)` gives a response, None to answer well, or False to hang up."""
 
     request_queue_size = 256
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.requests, self.lock = [], threading.Lock()
         self.script = lambda request, number: None
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def stop(self):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        """Clients are killed, and time out, on purpose."""
 
     def plan(self, file, **plan):
         return write_plan(self.url, file, **plan)

@@ -59,7 +59,8 @@ def serve(handler):
 
 
 def answer(status, body=b"", **headers):
-    return lambda h: h.reply(status, body, {k.replace("_", "-"): v for k, v in headers.items()})
+    spelt = {name.replace("_", "-"): value for name, value in headers.items()}
+    return lambda handler: handler.reply(status, body, spelt)
 
 
 def drop(handler):
@@ -72,19 +73,30 @@ def stall(handler):
     handler.server.closing.wait(60)
 
 
-class Server(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
+class Loopback(ThreadingHTTPServer):
+    """Serves on a free port of this machine until it is stopped."""
+
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        """Clients hang up, time out and are killed on purpose."""
+
+    def stop(self):
+        self.shutdown()
+        self.server_close()
+
+
+class Server(Loopback):
+    def __init__(self):
+        super().__init__(Handler)
         self.files, self.always, self.once, self.requests = {}, {}, defaultdict(list), []
         self.heard = ""  # every request, whole
         self.sent = []  # the path of each file that was served whole
         self.otherwise = serve
         self.stalled, self.closing = threading.Event(), threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def handle_error(self, request, client_address):
-        pass  # Clients hang up on purpose.
 
     @property
     def variables(self):
@@ -94,8 +106,7 @@ class Server(ThreadingHTTPServer):
 
     def stop(self):
         self.closing.set()
-        self.shutdown()
-        self.server_close()
+        super().stop()
 
     def put(self, path, body):
         self.files[path] = body

@@ -8,12 +8,13 @@ and not in the code beside it.
 
 import io
 import posixpath
+import re
 import shutil
 import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -81,12 +82,18 @@ def is_archive_name(name: str) -> bool:
     return name.lower().endswith(_SUFFIXES)
 
 
+def folders_of(names: Iterable[str]) -> set[str]:
+    """Return every folder, at any depth, that holds one of the files."""
+    return {name[: slash.start()] for name in names for slash in re.finditer("/", name)}
+
+
 def _unpack(archive: Path, destination: "_Destination") -> Folder:
     """Unpack one archive, and turn whatever goes wrong into an error that names it."""
     destination.root.mkdir(parents=True)
     shown_as = destination.shown_as
     try:
-        if cause := stand_in(archive):
+        cause = stand_in(archive)
+        if cause:
             raise Unreadable(cause)
         with archive.open("rb") as file:
             is_zip = file.read(4) in (b"PK\3\4", b"PK\5\6")
@@ -186,7 +193,7 @@ class _Destination:
                 f"The archive's folders nest deeper than the limit of {LIMITS.nesting}."
             )
         self.members += 1
-        self.folders.update(name[:at] for at, letter in enumerate(name) if letter == "/")
+        self.folders |= folders_of([name])
         if max(self.members, len(self.folders)) > LIMITS.files:
             raise Unreadable(_TOO_MANY)
         return name

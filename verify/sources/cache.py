@@ -29,7 +29,7 @@ from verify.release.design import DESIGN
 from verify.release.manifest import MANIFEST
 from verify.sources.access import HIDDEN, Access
 from verify.sources.downloads import Download, download
-from verify.sources.hosts.host import Address, Link
+from verify.sources.hosts.host import Address, Link, digest_of
 from verify.sources.local import Found, SourceRequest, fitting
 from verify.sources.records import listed_in
 from verify.sources.refusals import Unreachable
@@ -199,8 +199,11 @@ def _locked(home: Path, access: Access) -> Iterator[None]:
     lock = filelock.FileLock(home / "lock")
     try:
         home.mkdir(parents=True, exist_ok=True)
-        while not _acquire(lock):
-            access.progress("Waiting for another run's download", 0, None)
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=0.5)
+            except filelock.Timeout:
+                access.progress("Waiting for another run's download", 0, None)
     except OSError as error:
         raise VerifyError(
             f"The cache ({cache_folder()}) cannot be written: {error.strerror}. Name another "
@@ -210,13 +213,6 @@ def _locked(home: Path, access: Access) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _acquire(lock: filelock.BaseFileLock) -> bool:
-    try:
-        return bool(lock.acquire(timeout=0.5))
-    except filelock.Timeout:
-        return False
 
 
 def _home(url: str) -> Path:
@@ -241,4 +237,4 @@ def _digests_of(folder: Path) -> dict[str, str]:
 
 def _name_for(digests: dict[str, str]) -> str:
     """Return the name that a folder has in the cache, which is a digest of its content."""
-    return hashlib.sha256(json.dumps(list(digests.items())).encode()).hexdigest()[:32]
+    return digest_of(list(digests.items()))[:32]

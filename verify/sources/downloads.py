@@ -67,6 +67,7 @@ def download(
 def _ask(
     address: Address | Link, client: Client, request: SourceRequest, earlier: Download | None
 ) -> Download:
+    """Ask the host for the release. A reply of an unexpected shape becomes a plain error."""
     snapshot = None
     try:
         if isinstance(address, Link):
@@ -119,10 +120,9 @@ class _LinkedFiles:
         url = self.client.session.link = self.link.target
         last_part = unquote(without_tokens(url).partition("?")[0].rpartition("/")[2])
         name = posixpath.basename(inner_name(last_part) or "download")
+        cached_as = DESIGN if DESIGN in self.known else _ARCHIVE
         try:
-            received = self._get(
-                RemoteFile(url, name), DESIGN if DESIGN in self.known else _ARCHIVE
-            )
+            received = self._get(RemoteFile(url, name), cached_as)
         except NotModified:
             assert self.earlier is not None  # A tag is known only from an earlier download.
             return self.earlier

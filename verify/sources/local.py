@@ -29,6 +29,7 @@ from verify.release.opened import Release
 from verify.sources.access import Access
 from verify.sources.archives import (
     NotAnArchive,
+    folders_of,
     is_archive_name,
     require_unpacked,
     unpack,
@@ -232,11 +233,6 @@ def below(names: Iterable[str], folder: str) -> dict[str, str]:
     """Return the names in `folder`, as a map from the name within it to the whole name."""
     prefix = f"{folder}/" if folder else ""
     return {name.removeprefix(prefix): name for name in names if name.startswith(prefix)}
-
-
-def folders_of(names: Iterable[str]) -> set[str]:
-    """Return every folder, at any depth, that holds one of the files."""
-    return {name[: slash.start()] for name in names for slash in re.finditer("/", name)}
 
 
 def no_release(

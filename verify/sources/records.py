@@ -14,7 +14,7 @@ from verify.findings import Finding, VerifyError
 from verify.limits import LIMITS
 from verify.release.design import DESIGN, read_design
 from verify.release.manifest import MANIFEST, parse_within_limit
-from verify.sources.archives import is_archive_name, require_unpacked, unpack, unwrapped
+from verify.sources.archives import folders_of, is_archive_name, require_unpacked, unpack, unwrapped
 from verify.sources.hosts.host import Listing, require_few
 from verify.sources.local import (
     Found,
@@ -26,7 +26,6 @@ from verify.sources.local import (
     fitting,
     folder_at,
     folder_note,
-    folders_of,
     no_release,
     places_among,
 )
@@ -104,6 +103,7 @@ class _ExpectedNames:
         return arranged
 
     def _fits(self, name: str, present: Collection[str]) -> list[str]:
+        """Return the free names that `name` may have had, with more folders or with fewer."""
         longer = self._by_ending.get(name, [])
         shorter = [ending for ending in _endings(name) if ending in self.names][:1]
         return [place for place in longer or shorter if place == name or place not in present]
@@ -166,6 +166,7 @@ class _ListingSearch:
         return members, links
 
     def _fetch(self, names: Collection[str]) -> dict[str, Path]:
+        """Return the paths of these files, and download those that are not here yet."""
         new = {self.names[name]: name for name in names if name not in self._fetched}
         for name in new:
             reason = self.listing.refused.get(name)
@@ -201,6 +202,7 @@ class _ListingSearch:
         return packed
 
     def _from_archive(self, packed: Mapping[ReleaseFolder, tuple[str, str]]) -> Found:
+        """Pick one of the packed releases, with notes on what lies outside it."""
         place, notes = choose(list(packed), self.request)
         archive, folder = packed[place]
         require_unpacked(self._unpacked[archive], folder, f"{archive} in {self.request.source}")

@@ -192,9 +192,9 @@ class _Transfer:
         self.client, self.wanted, self.target = client, wanted, target
         self.kept = 0  # bytes on disk from which to resume
         self.has_resumed = False
-        self._total: int | None = None
-        self._validator: str | None = None
-        self._unconfirmed: str | None = None
+        self._total: int | None = None  # the file's length, if the server has announced it
+        self._validator: str | None = None  # its `ETag` or date, so that parts are of one version
+        self._unconfirmed: str | None = None  # the digest of an attempt that may have been cut
         self._known = wanted.known
 
     def attempt(self) -> Received:
@@ -341,17 +341,12 @@ class _Transfer:
         if is_framed:
             return
         # With no length announced, a dropped connection looks like the end of the file.
+        doubt = "The file may be cut short. The server gave no length for it"
         if wanted.sha256 is not None:
-            raise _TryAgain(
-                "The file may be cut short. The server gave no length for it, "
-                "and it does not match SHA256SUMS."
-            )
+            raise _TryAgain(f"{doubt}, and it does not match SHA256SUMS.")
         earlier, self._unconfirmed = self._unconfirmed, sha256_of(self.target)
         if earlier != self._unconfirmed:
-            raise _TryAgain(
-                "The file may be cut short. The server gave no length for it, "
-                "and no two downloads were the same."
-            )
+            raise _TryAgain(f"{doubt}, and no two downloads were the same.")
 
 
 def _tag_of(response: requests.Response) -> EntityTag | None:

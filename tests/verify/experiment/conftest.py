@@ -1,6 +1,7 @@
 import pytest
 
 from tests.models import KEY, Models
+from verify.experiment import calls
 from verify.render import layout
 
 
@@ -16,6 +17,14 @@ def models(monkeypatch):
 @pytest.fixture(params=["openai", "gemini"])
 def transport(request):
     return request.param
+
+
+@pytest.fixture
+def backoffs(monkeypatch):
+    """Lists the attempts after which the kit would back off, and spares the wait."""
+    attempts = []
+    monkeypatch.setattr(calls, "backoff", lambda attempt: attempts.append(attempt) or 0)
+    return attempts
 
 
 @pytest.fixture

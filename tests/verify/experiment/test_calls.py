@@ -7,11 +7,10 @@ from time import time
 
 import pytest
 
-from tests.models import KEY, Response, games_of
+from tests.models import KEY, RETRY_INFO, Response, games_of
 from verify.experiment import calls as calling
 from verify.experiment.outcomes import read_error
 
-RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0.3s"}
 PASSING = {
     **{status: lambda r, status=status: r.refused(status) for status in (408, 429, 500, 503)},
     "a proxy's page": lambda r: Response(502, "<html>Bad Gateway</html>"),
@@ -24,13 +23,6 @@ PASSING = {
         candidates=[{"finishReason": "error"}],
     ),
 }
-
-
-@pytest.fixture
-def backoffs(monkeypatch):
-    asked = []
-    monkeypatch.setattr(calling, "backoff", lambda attempt: asked.append(attempt) or 0)
-    return asked
 
 
 def at_first(times, respond):

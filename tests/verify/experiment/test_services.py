@@ -7,17 +7,12 @@ import sys
 import pytest
 
 import verify
-from tests.models import Response, games_of
-from verify.experiment import calls
+from tests.models import RETRY_INFO, Response, games_of
+
+pytestmark = pytest.mark.usefixtures("backoffs")
 
 TWO = {"A": {"model": "a"}, "B": {"model": "b"}}
 QUOTA_FAILURE = "type.googleapis.com/google.rpc.QuotaFailure"
-RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0s"}
-
-
-@pytest.fixture(autouse=True)
-def no_backoff(monkeypatch):
-    monkeypatch.setattr(calls, "backoff", lambda attempt: 0)
 
 
 def serving(*names):
@@ -155,7 +150,10 @@ def test_a_402_is_waited_out_only_with_retry_after(run, models, wait, code, requ
 @pytest.mark.parametrize(("period", "code", "requests"), [("Day", 2, 1), ("Minute", 0, 3)])
 def test_a_daily_quota_stops_the_run_at_once(run, models, transport, period, code, requests):
     violation = {"quotaId": f"GenerateRequestsPer{period}PerProjectPerModel-FreeTier"}
-    details = [{"@type": QUOTA_FAILURE, "violations": [violation]}, RETRY_INFO]
+    details = [
+        {"@type": QUOTA_FAILURE, "violations": [violation]},
+        RETRY_INFO | {"retryDelay": "0s"},
+    ]
     models.script = lambda request, number: (
         google_error(request, 429, "RESOURCE_EXHAUSTED", "Over.", details) if number == 1 else None
     )

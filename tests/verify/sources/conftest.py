@@ -4,6 +4,7 @@ import pytest
 
 from tests.builders import release
 from tests.server import Server, files_of
+from verify.sources import transfer
 from verify.sources.cache import cache_folder
 
 
@@ -29,6 +30,14 @@ def store():
 @pytest.fixture
 def files(tmp_path):
     return files_of(release(tmp_path / "release"))
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """Lists the seconds that the kit would wait before it tries again, and spares the wait."""
+    asked = []
+    monkeypatch.setattr(transfer.Client, "_wait", lambda _, seconds, why: asked.append(seconds))
+    return asked
 
 
 @pytest.fixture

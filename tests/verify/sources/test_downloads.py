@@ -1,5 +1,4 @@
 import gzip
-import hashlib
 import json
 import shutil
 import socket
@@ -12,6 +11,7 @@ import pytest
 
 import verify
 from tests.builders import KIT, archive_of, codes, game, log_of, release, saved, with_log
+from tests.hosts import sha256
 from tests.server import answer, drop, files_of, serve, stall
 from verify.release import opened as known
 from verify.sources import transfer
@@ -124,9 +124,7 @@ def test_a_lasting_fault_stops_the_check_and_caches_nothing(server, url, cli, fa
     assert cli("check", url).code == 0
 
 
-def test_retry_after_is_honoured(server, url, cli, monkeypatch):
-    waits = []
-    monkeypatch.setattr(transfer.Client, "_wait", lambda _, seconds, why: waits.append(seconds))
+def test_retry_after_is_honoured(server, url, cli, waits):
     server.once[ZIP].append(answer(429, Retry_After="58"))
     assert (cli("check", url).code, waits) == (0, [58])
 
@@ -296,9 +294,6 @@ def test_a_bad_certificate_is_not_tried_again(server, failure, monkeypatch):
     ],
 )
 def test_a_cache_in_the_first_layout_still_works_offline(server, folder, source, key):
-    def sha256(content):
-        return hashlib.sha256(content).hexdigest()
-
     digests = sorted((name, sha256(body)) for name, body in files_of(folder).items())
     name = sha256(json.dumps(digests).encode())[:32]
     home = cache_folder() / "v1" / sha256(key.format(api=server.url).encode())

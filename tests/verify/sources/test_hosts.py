@@ -7,7 +7,6 @@ import verify
 from tests.builders import archive_of, codes, release
 from tests.hosts import COMMIT, HOSTS, OSF, Dataverse, GitHub, HuggingFace, sha256
 from tests.server import answer, drop, files_of, loose
-from verify.sources import transfer
 
 each_host = pytest.mark.parametrize("kind", HOSTS)
 
@@ -149,9 +148,7 @@ def test_a_limit_that_is_used_up_is_named(server, store, files, failure):
     assert "3400 seconds" in failure(osf.source)
 
 
-def test_hugging_faces_wait_is_honoured_if_it_is_short(server, store, files, failure, monkeypatch):
-    waits = []
-    monkeypatch.setattr(transfer.Client, "_wait", lambda _, seconds, why: waits.append(seconds))
+def test_hugging_faces_wait_is_honoured_if_it_is_short(server, store, files, failure, waits):
     source = HuggingFace(server, store, files).source
     acts = server.once["/huggingface/api/datasets/lab/study/revision/main"]
     acts += [answer(429, RateLimit=f'"api";r=0;t={seconds}') for seconds in (280, 55)]

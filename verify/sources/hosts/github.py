@@ -42,8 +42,8 @@ _POINTER = re.compile(
 
 def parse(pasted: host.Pasted) -> host.Address | None:
     """Recognise a link to a repository, to a folder or commit of it, or to one of its releases."""
-    # With `raw`, a file's page gives the file, and so is a link like any other.
     link = pasted.match(_SPELLING)
+    # With `raw`, a file's page gives the file, and so is a link like any other.
     if not link or "raw" in pasted.query:
         return None
     name, path, tag = link["name"], link["path"] or "HEAD", link["tag"]
@@ -165,8 +165,11 @@ def _tree(client: Client, name: str, revision: host.Revision) -> host.Listing:
         pointers = _pointers_among(paths)
         client.require_room(sum(pointer.size for pointer in pointers), "the files in Git LFS")
         # `_by_contents` costs a call for each file, which only the limit of a token allows.
-        find = _by_contents if client.session.service.token else _by_batch
-        for file in find(client, name, commit, pointers):
+        if client.session.service.token:
+            large = _by_contents(client, name, commit, pointers)
+        else:
+            large = _by_batch(client, name, pointers)
+        for file in large:
             paths[file.name] = client.download(file).path
         return paths
 
@@ -236,7 +239,7 @@ def _by_contents(
         yield pointer.at(entry["download_url"])
 
 
-def _by_batch(client: Client, name: str, _: str, pointers: list[_Pointer]) -> Iterator[RemoteFile]:
+def _by_batch(client: Client, name: str, pointers: list[_Pointer]) -> Iterator[RemoteFile]:
     """Yield the files in Git LFS. Links expire, so a batch is asked for only in its turn."""
     url = f"{_site()}/{name}.git/info/lfs/objects/batch"
     for start in range(0, len(pointers), LFS_BATCH):

@@ -173,7 +173,7 @@ def snapshot_at(revision: Revision, site: str, list_files: Callable[[], Listing]
 
 
 def digest_of(description: Any) -> str:
-    """Return the SHA-256 of a description in JSON, for use as a snapshot's identity."""
+    """Return the SHA-256 of a description in JSON. The cache stores such digests."""
     return hashlib.sha256(json.dumps(description).encode()).hexdigest()
 
 
@@ -210,15 +210,6 @@ def entries_from(
         empty = 0 if entries else empty + 1
         require_few(total)
         yield from entries
-
-
-def require_total(url: str, stated: int, listed: int) -> None:
-    """Raise if a list has another number of entries than the host says that it has."""
-    if listed != stated:
-        raise VerifyError(
-            f"The list of files at {url} is not reliable. The host says that it has {stated:,} "
-            f"entries, but {listed:,} different ones arrived. Try again."
-        )
 
 
 def require_few(files: int) -> None:

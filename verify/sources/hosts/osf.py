@@ -79,7 +79,11 @@ def _entries(client: Client, folder: str) -> dict[str, Any]:
 
     entries = {_url_of(entry): entry for entry in host.entries_from(folder, read_page)}
     for total in totals:
-        host.require_total(folder, total, len(entries))
+        if total != len(entries):
+            raise VerifyError(
+                f"The list of files at {folder} is not reliable. The host says that it has "
+                f"{total:,} entries, but {len(entries):,} different ones arrived. Try again."
+            )
     return entries
 
 
