@@ -70,5 +70,5 @@ def by_code(findings: Iterable[Finding]) -> dict[Code, list[Finding]]:
 
 
 def describe_log_findings(findings: Sequence[Finding]) -> str:
-    """Say in one sentence how many findings some logs have, and of which kinds."""
-    return f"These logs have {count(len(findings), 'finding')} ({some(by_code(findings))})."
+    """Say in one sentence how many errors some logs have, and of which kinds."""
+    return f"These logs have {count(len(findings), 'error')} ({some(by_code(findings))})."

@@ -54,6 +54,11 @@ def quote(value: Any) -> str:
         return "a deeply nested value"
 
 
+def as_text(value: Any) -> str:
+    """Return text as it is, and any other value as `quote` writes it."""
+    return value if isinstance(value, str) else quote(value)
+
+
 def number(value: float | str | None, digits: int = 6) -> str:
     """Write a computed value with this many significant digits."""
     if value is None:

@@ -74,7 +74,6 @@ class Release:
 
     def guard_output(self, path: Path, *other_inputs: str) -> None:
         """Raise VerifyError if an output would change the release, or replace another input."""
-
         require_distinct(path, other_inputs)
         target = Path(os.path.realpath(path))
         if target.is_relative_to(self.folder.root) or target == self.archive:
