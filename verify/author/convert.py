@@ -16,14 +16,14 @@ from typing import NamedTuple
 from replay.board import Color
 from verify.author.pgn import PgnGame, read_games
 from verify.author.pgn_record import record_of
-from verify.author.seal import seal_folder
+from verify.author.seal import seal_folder, write_design
 from verify.author.selection import Selection
+from verify.author.writer import append_game, log_of
 from verify.files import (
     Folder,
     Forbidden,
     Unreadable,
     is_litter,
-    json_text,
     read_bytes,
     read_lines,
     require_vacant,
@@ -32,7 +32,7 @@ from verify.files import (
 )
 from verify.findings import VerifyError
 from verify.release.claims import CLAIMS
-from verify.release.design import DESIGN, FORMAT
+from verify.release.design import FORMAT
 from verify.release.validation import Record
 from verify.sources.access import Access, without_tokens
 from verify.sources.local import NoRelease
@@ -74,8 +74,7 @@ def convert(
             logs.add_file(file, path, access)
         logs.require_games(shown)
 
-        design = logs.design(name or out.resolve().name, paths)
-        (aside / DESIGN).write_bytes(f"{json_text(design, indent=1)}\n".encode())
+        write_design(aside, logs.design(name or out.resolve().name, paths))
         if claims_content is not None:
             (aside / CLAIMS).write_bytes(claims_content)
         fingerprint = seal_folder(aside).fingerprint
@@ -127,7 +126,7 @@ class _Logs:
         design["conditions"] = {
             condition: {
                 "variant": "chess",
-                "logs": [_log_of(condition)],
+                "logs": [log_of(condition)],
                 "games": games,
                 "model_white": self.as_white[condition],
             }
@@ -136,11 +135,11 @@ class _Logs:
         return design
 
     def _add_game(self, game: PgnGame, file: str) -> None:
+        """Log a game once for each condition that takes one of its sides."""
         sides = []
         for color in _COLORS:
-            sides += [
-                (name, color) for name in self.selection.conditions_of(game.tags, color, file)
-            ]
+            for condition in self.selection.conditions_of(game.tags, color, file):
+                sides.append((condition, color))
         if not sides:
             self.left_out += 1
             return
@@ -154,14 +153,7 @@ class _Logs:
                 "model_color": color,
                 "source": f"{file}:{game.line}",
             }
-            line = json_text(side | record, separators=(",", ":"))
-            # A log is not kept open, since there may be more conditions than open files allowed.
-            with (self.folder / _log_of(condition)).open("ab") as log:
-                log.write(f"{line}\n".encode())
-
-
-def _log_of(condition: str) -> str:
-    return f"games/{condition}.jsonl"
+            append_game(self.folder, side | record)
 
 
 def _read_claims(path: Path) -> bytes:
@@ -177,8 +169,8 @@ def _source_files(source: str, access: Access) -> Iterator[tuple[dict[str, Path]
     path = Path(source)
     if source and os.path.isdir(path):  # noqa: PTH112  (a URL may be too long)
         folder = Folder(path)
-        for name in folder.forbidden:
-            raise Forbidden(path / name)
+        if folder.forbidden:
+            raise Forbidden(path / folder.forbidden[0])
         yield folder.files, folder.refused
     elif _PGN_NAME.search(source) and os.path.isfile(path):  # noqa: PTH113
         yield {path.name: path}, {}

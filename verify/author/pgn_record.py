@@ -53,6 +53,7 @@ def record_of(game: PgnGame, is_forfeit: bool) -> Record:
 
 
 def _play(words: list[str], start: str | None) -> _Played:
+    """Play a game's words for as long as they are legal moves."""
     try:
         position = parse_start(start).position if start else START
     except ValueError:

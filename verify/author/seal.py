@@ -64,7 +64,6 @@ def seal_folder(root: Path, force: bool = False) -> Sealed:
     before, changes = _earlier_seal(folder)
     files = _files_to_seal(root, folder, before, force)
     _refuse_hidden_files(root, files.keys() - before.keys())
-    left_out = {leftover(name) for name in (*folder.files, *folder.refused) if name not in files}
     digests = {name: sha256_of(path) for name, path in files.items()}
     for name, digest in before.items():
         if digests.get(name) != digest:
@@ -78,7 +77,7 @@ def seal_folder(root: Path, force: bool = False) -> Sealed:
 
     is_drafted = DESIGN not in files
     if is_drafted:
-        write_whole(root / DESIGN, json_text(_draft_design(folder), indent=1) + "\n")
+        write_design(root, _draft_design(folder.root.name, files))
         files[DESIGN] = root / DESIGN
         digests[DESIGN] = sha256_of(root / DESIGN)
     design = read_design(files[DESIGN], f"{DESIGN} in {root}")
@@ -90,6 +89,7 @@ def seal_folder(root: Path, force: bool = False) -> Sealed:
     if changes or not before:  # A manifest that still holds keeps its bytes, and its signature.
         write_whole(root / MANIFEST, write_manifest(digests))
     files[MANIFEST] = root / MANIFEST
+    left_out = {leftover(name) for name in (*folder.files, *folder.refused) if name not in files}
     return Sealed(
         name=design.name,
         fingerprint=sha256_of(files[MANIFEST]),
@@ -98,6 +98,11 @@ def seal_folder(root: Path, force: bool = False) -> Sealed:
         is_drafted=is_drafted,
         left_out=sorted(filter(None, left_out)),
     )
+
+
+def write_design(root: Path, design: Record) -> None:
+    """Write a folder's release.json."""
+    write_whole(root / DESIGN, json_text(design, indent=1) + "\n")
 
 
 def packer_for(archive: Path, root: Path) -> Packer:
@@ -183,6 +188,7 @@ def _refuse_hidden_files(root: Path, new_files: Iterable[str]) -> None:
 
 
 def _require_listable(digests: dict[str, str]) -> None:
+    """Refuse a file's name that would not be read back from SHA256SUMS as it was written."""
     for name, digest in digests.items():
         line = write_manifest({name: digest}).decode() if name.isprintable() else ""
         if parse_manifest(line).digests != {name: digest}:
@@ -191,25 +197,28 @@ def _require_listable(digests: dict[str, str]) -> None:
             )
 
 
-def _draft_design(folder: Folder) -> dict[str, Any]:
-    """Draft release.json from the logs. No log holds the bootstrap or a condition's status."""
-    conditions: dict[str, dict[str, Any]] = {}
+def _draft_design(name: str, files: Mapping[str, Path]) -> Record:
+    """Draft release.json from the logs among the files to seal.
+
+    No log holds the bootstrap or a condition's status.
+    """
+    conditions: dict[str, Record] = {}
     simulated = False
-    for file in folder.files:
+    for file, path in files.items():
         if _LOG.fullmatch(file) and not (is_litter(file) or leftover(file)):
-            for game in _games(folder, file):
+            for game in _games(file, path):
                 declared = conditions.setdefault(game["condition"], _declaration(game))
                 _add_game(declared, game, file)
                 simulated |= is_simulated(game)
     if not conditions:
         raise VerifyError(
-            f"{folder.root.name} has no {DESIGN}, and no games in a .jsonl, .jsonl.gz or "
-            ".jsonl.zst file to draft one from. docs/converting.md says how to convert other logs."
+            f"{name} has no {DESIGN}, and no games in a .jsonl, .jsonl.gz or .jsonl.zst file to "
+            "draft one from. docs/converting.md says how to convert other logs."
         )
     rules_by_digest = {
-        rules_digest(read_bytes(path)): name
-        for name, path in folder.files.items()
-        if name.startswith("rules/")
+        rules_digest(read_bytes(path)): file
+        for file, path in files.items()
+        if file.startswith("rules/")
     }
     for declared in conditions.values():
         if None in declared["seeds"]:
@@ -218,15 +227,17 @@ def _draft_design(folder: Folder) -> dict[str, Any]:
         if digest in rules_by_digest:
             declared["rules"] = rules_by_digest[digest]
     mark = SIMULATED_MARK if simulated else {}
-    return {"format": FORMAT, "name": folder.root.name, **mark, "conditions": conditions}
+    return {"format": FORMAT, "name": name, **mark, "conditions": conditions}
 
 
-def _declaration(first: Record) -> dict[str, Any]:
+def _declaration(first: Record) -> Record:
+    """Start a condition's declaration, with the `config` and `revisions` of its first game."""
     embedded = {key: first[key] for key in ("config", "revisions") if first.get(key)}
     return {"logs": [], "games": 0, "model_white": 0, "seeds": [], "beliefs": False, **embedded}
 
 
-def _add_game(declared: dict[str, Any], game: Record, file: str) -> None:
+def _add_game(declared: Record, game: Record, file: str) -> None:
+    """Count a game in its condition's declaration."""
     if file not in declared["logs"][-1:]:
         declared["logs"].append(file)
     declared["games"] += 1
@@ -239,10 +250,11 @@ def _add_game(declared: dict[str, Any], game: Record, file: str) -> None:
         declared.setdefault("max_plies", len(game["plies"]))
 
 
-def _games(folder: Folder, file: str) -> Iterator[Record]:
+def _games(file: str, path: Path) -> Iterator[Record]:
+    """Yield a log's games, or raise VerifyError unless all are valid and of one condition."""
     condition, number = None, None
     try:
-        for number, line in read_lines(folder.files[file], LIMITS.unpacked_bytes):  # noqa: B007
+        for number, line in read_lines(path, LIMITS.unpacked_bytes):  # noqa: B007
             game = parse_game(line, condition)
             condition = game["condition"]
             if not CONDITION_NAME.fullmatch(condition):
@@ -258,8 +270,10 @@ def _zip(files: Mapping[str, Path], file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         for name, path in files.items():
             member = zipfile.ZipInfo(name)
-            member.create_system, member.external_attr = 3, 0o100644 << 16
-            member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, path.stat().st_size
+            member.create_system = 3  # Unix, wherever it is packed
+            member.external_attr = 0o100644 << 16  # a regular file that all may read
+            member.compress_type = zipfile.ZIP_DEFLATED
+            member.file_size = path.stat().st_size  # It decides whether ZIP64 is needed.
             with path.open("rb") as source, archive.open(member, "w") as target:
                 shutil.copyfileobj(source, target)
 

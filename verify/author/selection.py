@@ -1,4 +1,4 @@
-"""Which side of a PGN game goes into which condition, and which games are forfeits.
+"""Decides which side of a PGN game goes into which condition, and which games are forfeits.
 
 These are the meanings of `convert --condition` and `convert --forfeit`.
 """
@@ -24,6 +24,8 @@ _PLAYERS_SHOWN = 50
 
 
 class _Pair(NamedTuple):
+    """One KEY=PATTERN of an option."""
+
     key: str
     pattern: re.Pattern[str]
 
@@ -80,6 +82,7 @@ class Selection:
         return names
 
     def _own_condition(self, player: str) -> str:
+        """Return the name of a player's own condition. No other player may have that name."""
         name = _NOT_IN_A_NAME.sub("-", player).strip("_.-") or "unknown"
         first = self._player_of.setdefault(name.lower(), player)
         if first != player:

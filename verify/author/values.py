@@ -54,7 +54,9 @@ def given(values: object, known: Collection[str], place: str) -> dict[str, Any]:
             continue
         if key in _INTEGERS:
             value = integer(value, key, place)
-        record[key] = _boolean(value, key, place) if key in _BOOLEANS else value
+        elif key in _BOOLEANS:
+            value = _boolean(value, key, place)
+        record[key] = value
     return record
 
 
@@ -213,6 +215,7 @@ def _has_p(entry: object) -> bool:
 
 
 def _is_incoherent(response: Record, part: str, position: Position | None) -> bool:
+    """Tell whether the check would call a belief or probe incoherent in this position."""
     if position is None or "candidates" not in response:
         return False
     opponent = OPPONENT[position.turn]

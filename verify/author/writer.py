@@ -20,7 +20,7 @@ from replay.moves import Mode, mode_with_regent
 from replay.position import START, Position
 from replay.refusals import IllegalMove
 from replay.uci import PASS, write_uci
-from verify.author.seal import is_simulated, seal_folder
+from verify.author.seal import is_simulated, seal_folder, write_design
 from verify.author.values import convert_response, given, integer, name_of, plain, present
 from verify.files import (
     Unreadable,
@@ -36,7 +36,7 @@ from verify.play.spellings import NotAMove, read_move
 from verify.release.claims import CLAIMS
 from verify.release.design import DESIGN, FORMAT, parse_design
 from verify.release.manifest import MANIFEST, parse_manifest
-from verify.release.validation import InvalidJson, keys_of
+from verify.release.validation import InvalidJson, Record, keys_of
 from verify.text import some
 
 File = str | PathLike[str]
@@ -95,9 +95,11 @@ class ReleaseWriter:
             if error is None:
                 with self._landing:
                     self._finish()
-        finally:
-            if error is not None:  # Not `error` itself: the caller's OSError is not the writer's.
+            else:
+                # This discards the folder. Given `error` itself, it would report the caller's
+                # OSError as a failure to write.
                 self._landing.__exit__(VerifyError, VerifyError(), None)
+        finally:
             self._aside = None
 
     def add_sources(self, files: File | Iterable[File], *, manifest: File | None = None) -> None:
@@ -135,7 +137,7 @@ class ReleaseWriter:
         has_beliefs = plain(variant) != "chess"  # by default
         declared = present(
             place,
-            logs=[f"games/{name}.jsonl"],
+            logs=[log_of(name)],
             status=status,
             games=games,
             model_white=model_white,
@@ -151,7 +153,7 @@ class ReleaseWriter:
         )
         declared.setdefault("beliefs", has_beliefs)
         self._conditions |= self._valid_design({name: declared})["conditions"]
-        self._path(declared["logs"][0]).touch()
+        self._path(log_of(name)).touch()
         if rules is not None:
             self._copy(rules, declared["rules"])
 
@@ -187,8 +189,7 @@ class ReleaseWriter:
             source=source,
             start=start,
         )
-        declared = self._conditions[condition]
-        believer = record.get("model_color") if declared["beliefs"] else None
+        believer = record.get("model_color") if self._conditions[condition]["beliefs"] else None
         record["plies"] = convert_plies(plies, game, believer, _position_at(record.get("start")))
         record["result"] = {"winner": None, "termination": None} | present(
             place, winner=winner, termination=termination, reason=reason
@@ -196,9 +197,7 @@ class ReleaseWriter:
         record |= present(place, calls=None if calls is None else list(calls))
         if is_simulated(record):
             self._design["simulated"] = True
-        line = _encoded(record, f"Game {game}") + "\n"
-        with self._path(declared["logs"][0]).open("ab") as log:
-            log.write(line.encode())
+        append_game(self._path(""), record)
 
     def add_file(self, name: str, content: bytes) -> None:
         """Add a further file to the release. It is sealed with the rest."""
@@ -214,13 +213,13 @@ class ReleaseWriter:
             self._design["converted_from"] = {
                 path.relative_to(root).as_posix(): digest for path, digest in self._sources.items()
             }
-        document = json_text(self._valid_design(self._conditions), indent=1) + "\n"
-        self._path(DESIGN).write_bytes(document.encode())
+        write_design(self._path(""), self._valid_design(self._conditions))
         if self._claims is not None:
             self._copy(self._claims, CLAIMS)
         self.fingerprint = seal_folder(self._path("")).fingerprint
 
     def _valid_design(self, conditions: Mapping[str, Any]) -> Any:
+        """Return release.json with these conditions, or raise VerifyError if it is unusable."""
         document = json.loads(_encoded(self._design | {"conditions": conditions}, DESIGN))
         try:
             parse_design(document)
@@ -237,6 +236,19 @@ class ReleaseWriter:
         if self._aside is None:
             raise VerifyError("Use the writer inside `with verify.ReleaseWriter(…) as writer:`.")
         return self._aside / name
+
+
+def log_of(condition: str) -> str:
+    """Return the name of a condition's log within a release that the kit writes."""
+    return f"games/{condition}.jsonl"
+
+
+def append_game(root: Path, game: Record) -> None:
+    """Add a game to the end of its condition's log in a folder."""
+    line = _encoded(game, f"Game {game['game']}") + "\n"
+    # A log is not kept open, since there may be more conditions than open files allowed.
+    with (root / log_of(game["condition"])).open("ab") as log:
+        log.write(line.encode())
 
 
 def convert_plies(
@@ -290,6 +302,7 @@ class _Speller:
         self.modes: dict[Color, Mode] = {"white": "king", "black": "king"}
 
     def in_uci(self, text: object, shift: object) -> object:
+        """Play the next turn, and return its move in UCI or, if it is no legal move, as it is."""
         position, self.position = self.position, None
         if position is None or not isinstance(text, str):
             return text
@@ -334,7 +347,8 @@ def _require_listed(digests: Mapping[Path, str], manifest_path: Path) -> None:
         manifest = parse_manifest(read_text(manifest_path), manifest_path.name)
     except Unreadable as error:
         raise VerifyError(f"{manifest_path} cannot be used. {error}") from None
-    for fault in manifest.findings:
+    if manifest.findings:
+        fault = manifest.findings[0]
         raise VerifyError(f"{manifest_path}:{fault.line} cannot be used. {fault.message}")
     listed = {manifest_path.parent / name: digest for name, digest in manifest.digests.items()}
     wrong = [

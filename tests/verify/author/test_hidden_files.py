@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from tests.builders import KIT, release, saved, seal
+import verify
+from tests.builders import KIT, game, log_of, release, saved, seal
 
 
 def listed(folder):
@@ -33,6 +34,13 @@ def test_hidden_files_that_the_check_ignores_are_left_out(tmp_path, cli):
         add(folder, name)
     assert cli("seal", folder).code == cli("check", folder).code == 0
     assert [name for name in listed(folder) if name.startswith(".")] == [".zenodo.json"]
+
+
+def test_no_condition_is_drafted_from_a_log_that_is_left_out(tmp_path, cli):
+    files = {"release.json": None, ".github/sample.jsonl": log_of([game(name="B-1")])}
+    (release(tmp_path, files=files) / "SHA256SUMS").unlink()
+    assert cli("seal", tmp_path).code == 0
+    assert list(verify.open_release(tmp_path).design.conditions) == ["A"]
 
 
 def test_a_hidden_file_of_an_earlier_seal_stays(tmp_path, cli):
