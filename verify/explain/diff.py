@@ -3,7 +3,6 @@
 Each version gets a whole check. How its files are named, split or compressed makes no difference.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -63,6 +62,7 @@ class CheckedVersion(NamedTuple):
     findings: int
     cells: Mapping[str, CellValues]
     conclusions: Mapping[str, Judgements]
+    tests: Mapping[str, tuple[str, bool]]  # by conclusion: its test, and whether it is `uncertain`
 
 
 @dataclass(frozen=True)
@@ -138,11 +138,7 @@ def compare_versions(
         design=_changed_declarations(old, new),
         games=compare_games(old, new, request),
         cells=_changed_cells(before.cells, after.cells),
-        conclusions=[
-            name
-            for name in {**before.conclusions, **after.conclusions}
-            if before.conclusions.get(name) != after.conclusions.get(name)
-        ],
+        conclusions=_changed_conclusions(before, after),
         other_files=_changed_other_files(old, new),
     )
 
@@ -156,14 +152,16 @@ def _check_version(release: Release, ledger: Ledger, request: Request) -> Checke
         values = CellValues(cell.printed, cell.computed, _meaning(cell.claim), is_due)
         cells.setdefault(cell.cell, values)
     conclusions: dict[str, Judgements] = {}
+    tests: dict[str, tuple[str, bool]] = {}
     for judged in report.conclusions:
-        judgements = Judgements(judged.printed, judged.recomputed)
-        conclusions.setdefault(judged.conclusion.name, judgements)
-    return CheckedVersion(release, report.verdict, len(report.findings), cells, conclusions)
+        row = judged.conclusion
+        conclusions.setdefault(row.name, Judgements(judged.printed, judged.recomputed))
+        tests.setdefault(row.name, ("".join(row.test.split()), row.is_uncertain))
+    return CheckedVersion(release, report.verdict, len(report.findings), cells, conclusions, tests)
 
 
 def _meaning(claim: Claim) -> object:
-    """Return what a claim's own row says that it is.
+    """Return what a claim's own row says that it is, and whether it calls that `uncertain`.
 
     The release's readings are left out. They show in its design, and in the values they change.
     """
@@ -171,12 +169,21 @@ def _meaning(claim: Claim) -> object:
     if quantity is None:
         return None
     own_options = {key: quantity.options[key] for key in claim.own_options}
-    return quantity.recipe.name, quantity.of, quantity.field, own_options
+    return quantity.recipe.name, quantity.of, quantity.field, own_options, claim.is_uncertain
 
 
 def _changed_cells(old: Mapping[str, CellValues], new: Mapping[str, CellValues]) -> list[str]:
     alike = {name for name in old.keys() & new.keys() if old[name].is_like(new[name])}
     return [name for name in {**old, **new} if name not in alike]
+
+
+def _changed_conclusions(old: CheckedVersion, new: CheckedVersion) -> list[str]:
+    changed = []
+    for name in {**old.conclusions, **new.conclusions}:
+        is_judged_alike = old.conclusions.get(name) == new.conclusions.get(name)
+        if not is_judged_alike or old.tests[name] != new.tests[name]:
+            changed.append(name)
+    return changed
 
 
 def _changed_declarations(old: Release, new: Release) -> list[ChangedDeclaration]:
@@ -203,6 +210,7 @@ def _declarations(release: Release) -> dict[str, Any]:
 
 
 def _condition_in_full(release: Release, condition: ConditionDesign) -> dict[str, Any]:
+    """Return the keys of a condition that can be spelt in several ways, each in one of them."""
     is_chess = condition.variant == "chess"
     return {
         "logs": None,
@@ -229,7 +237,7 @@ def _without_nulls(value: Any) -> Any:
 def _changed_other_files(old: Release, new: Release) -> list[str]:
     """Name the further files whose bytes the other version does not have, under any name."""
     before, after = _other_digests(old), _other_digests(new)
-    in_both = Counter(before.values()) & Counter(after.values())
+    in_both = set(before.values()) & set(after.values())
     files = [*before.items(), *after.items()]
     return sorted({name for name, digest in files if digest not in in_both})
 

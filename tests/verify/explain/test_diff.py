@@ -85,6 +85,33 @@ def test_a_conclusion_is_listed_when_a_judgement_changes(tmp_path, diff, cli):
     assert "1 number, 1 conclusion." in cli("diff", old, new).out
 
 
+def test_a_wrong_number_that_is_only_marked_uncertain_is_a_change(tmp_path, diff):
+    def version(name, mapping):
+        claims = f"{HEADER.strip()},mapping\nwins,games,A,,wins,0,{mapping}\n"
+        return release(tmp_path / name, files={"claims.csv": claims})
+
+    code, found = diff(version("old", ""), version("new", "uncertain"))
+    assert (code, [cell["cell"] for cell in found["cells"]]) == (1, ["wins"])
+
+
+@pytest.mark.parametrize(
+    ("row", "changed"),
+    [
+        ("c,,Many games.,games > 0,", ["c"]),
+        ("c,,Many games.,games > 2,uncertain", ["c"]),
+        ("c,§5,Lots of games.,games  >  2,", []),
+    ],
+)
+def test_a_conclusion_is_listed_when_it_asserts_something_else(tmp_path, diff, row, changed):
+    def version(name, row):
+        files = {"conclusions.csv": f"conclusion,where,statement,test,mapping\n{row}\n"}
+        return release(tmp_path / name, games(), CLAIMS, files=files)
+
+    code, found = diff(version("old", "c,,Many games.,games > 2,"), version("new", row))
+    assert [conclusion["conclusion"] for conclusion in found["conclusions"]] == changed
+    assert code == (1 if changed else 0)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "ply"),
     [
