@@ -5,11 +5,12 @@ change a verdict.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 from math import prod
 
+from recipes.calculator import Calculator, Spread
 from recipes.grammar.fields import TIE
 from recipes.grammar.options import SCORING_READINGS
 from recipes.intervals import Band
@@ -41,46 +42,38 @@ def explain_games(report: Report) -> Causes:
     if change is None:
         return causes
     failed = len(games_against_the_rules(report.logs))
-    reading = " ".join(f"{key}={value}" for key, value in change.items())
+    readings = [f"{key}={value}" for key, value in change.items()]
     message = (
-        f"Every game replays if {_describe_readings(reading.split(), 'and')}. That includes the "
+        f"Every game replays if {_describe_readings(readings, 'and')}. That includes the "
         f"{count(failed, 'game')} that failed. If the games were played so, declare it under "
         "`readings` in release.json."
     )
     if failed == 1:
         message += " With one game at stake, this could be chance."
-    explanation = Explanation(reading, "rules", failed, failed, failed == 1, message)
+    explanation = Explanation(" ".join(readings), "rules", failed, failed, failed == 1, message)
     return causes._replace(explanations=(*causes.explanations, explanation))
 
 
 def explain_cells(report: Report) -> Causes:
     """Find each mismatch's likely cause, and the one reading that accounts for most of them."""
-    calculator, explanations = report.calculator, report.causes.explanations
+    calculator = report.calculator
     wrong = [cell for cell in report.cells if cell.verdict == "mismatch"]
-    calculator.resample(q for cell in wrong for q in other_readings(cell.quantity).values())
+    variants = [other_readings(cell.quantity).values() for cell in wrong]
+    calculator.resample(chain.from_iterable(variants))
     calculator.resample((cell.quantity for cell in wrong if cell.computed is not None), banded=True)
     readings = {cell.cell: readings_that_match(cell, calculator) for cell in wrong}
-    by_chance = {
-        cell.cell: bool(readings[cell.cell]) and _could_be_chance([cell]) for cell in wrong
-    }
-
-    votes = Counter(reading for matching in readings.values() for reading in matching)
-    for reading, _ in votes.most_common():
-        if not breaks_a_cell(reading, report.cells, calculator):
-            explained = [cell for cell in wrong if reading in readings[cell.cell]]
-            is_chance = _could_be_chance(explained)
-            by_chance |= {cell.cell: is_chance for cell in explained}
-            explanations += (_explanation(reading, len(explained), len(wrong), is_chance),)
-            break
+    common = _common_explanation(report, wrong, readings)
 
     of_cells = {}
     for cell in wrong:
-        cause = CellCause(tuple(readings[cell.cell]), by_chance[cell.cell])
-        is_seeded_bound = cell.quantity.is_resampled and calculator.bootstrap.is_seeded
-        if is_seeded_bound and cell.computed is not None:
-            band = calculator.spread(cell.quantity)
-            cause = cause._replace(band=band if is_within(cell.claim, band) else None)
+        matching = readings[cell.cell]
+        if common and common.reading in matching:
+            by_chance = common.could_be_chance
+        else:
+            by_chance = bool(matching) and _could_be_chance([cell])
+        cause = CellCause(tuple(matching), by_chance, _band_that_holds(cell, calculator))
         of_cells[cell.cell] = cause._replace(sentences=tuple(_describe_cause(cell, cause)))
+    explanations = report.causes.explanations + ((common,) if common else ())
     return report.causes._replace(of_cells=of_cells, explanations=explanations)
 
 
@@ -119,16 +112,43 @@ def _rule_changes(release: Release) -> Iterator[RuleChange]:
         yield from map(dict, combinations(turned, size))
 
 
+def _common_explanation(
+    report: Report, wrong: Sequence[Cell], readings: Mapping[str, Sequence[str]]
+) -> Explanation | None:
+    """Find the reading that fixes the most mismatches and breaks no cell, if there is one.
+
+    `readings` has, by cell, those under which it would match.
+    """
+    votes = Counter(chain.from_iterable(readings.values()))
+    for reading, _ in votes.most_common():
+        if not breaks_a_cell(reading, report.cells, report.calculator):
+            explained = [cell for cell in wrong if reading in readings[cell.cell]]
+            return _explanation(reading, len(explained), len(wrong), _could_be_chance(explained))
+    return None
+
+
+def _band_that_holds(cell: Cell, calculator: Calculator) -> Spread | None:
+    """Return what other seeds give for a seeded bound, if its printed value lies within that."""
+    is_seeded_bound = cell.quantity.is_resampled and calculator.bootstrap.is_seeded
+    if not is_seeded_bound or cell.computed is None:
+        return None
+    band = calculator.spread(cell.quantity)
+    return band if is_within(cell.claim, band) else None
+
+
 def _describe_readings(readings: Sequence[str], conjunction: str) -> str:
     return f" {conjunction} ".join(describe_reading(*reading.split("=")) for reading in readings)
 
 
 def _describe_cause(cell: Cell, cause: CellCause) -> Iterator[str]:
+    """Yield the sentences that follow a mismatch's message."""
     if cause.explained_by:
         chance = ", though that could be chance" if cause.could_be_chance else ""
         yield f"It would match if {_describe_readings(cause.explained_by, 'or')}{chance}."
     elif cell.claim.number and isinstance(cell.computed, int | float):
-        yield from filter(None, [_writing_mistake(cell.claim.number, cell.computed)])
+        mistake = _writing_mistake(cell.claim.number, cell.computed)
+        if mistake:
+            yield mistake
     if cause.band:
         likely = "could also be the cause" if cause.explained_by else "is the likely cause"
         band = replace(cell, band=cause.band).describe_band()
@@ -141,6 +161,7 @@ def _describe_cause(cell: Cell, cause: CellCause) -> Iterator[str]:
 
 
 def _writing_mistake(printed: Printed, value: float) -> str | None:
+    """Name the mistake in writing down a value that would give the printed number, if any."""
     if printed.relation:
         return None
     if printed.matches(-value):

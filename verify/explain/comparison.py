@@ -1,4 +1,4 @@
-"""Two conditions side by side, perhaps of two releases. A comparison gives no verdict."""
+"""Compares two conditions, perhaps of two releases. A comparison gives no verdict."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -25,10 +25,10 @@ from verify.verdict.roster import summarise
 from verify.verdict.run import examine
 from verify.version import VERSION
 
-ESTIMATE = ("delta", "lo", "hi", "label")
-MEASURES = {
-    "r1": (*ESTIMATE, "events", "games"),
-    "r2": ESTIMATE,
+_ESTIMATE = ("delta", "lo", "hi", "label")
+_MEASURES = {
+    "r1": (*_ESTIMATE, "events", "games"),
+    "r2": _ESTIMATE,
     "support": ("mean_named", "in_other_rate"),
     "format": ("well_formed_rate",),
 }
@@ -61,12 +61,12 @@ class ComparedSide:
 
     @cached_property
     def values(self) -> Measures:
-        """Each of `MEASURES`, from the logs or else as printed."""
-        value = self.study.printed if self.is_printed else self.study.computed
-        return {
-            recipe: {field: value(self.quantity(recipe, field)) for field in fields}
-            for recipe, fields in MEASURES.items()
-        }
+        """The compared numbers, from the logs or else as printed."""
+        value_of = self.study.printed if self.is_printed else self.study.computed
+        values = {}
+        for recipe, fields in _MEASURES.items():
+            values[recipe] = {field: value_of(self.quantity(recipe, field)) for field in fields}
+        return values
 
 
 @dataclass
@@ -123,11 +123,11 @@ def compare_sides(x: ComparedSide, y: ComparedSide) -> Comparison:
     question = compare_configs(first, second)["question"]
     shared = 0 if x.is_printed or y.is_printed else (_games(x) & _games(y)).total()
     return Comparison(
-        (x, y),
-        {key: differing_keys(first.get(key), second.get(key)) for key in COORDINATES},
-        SAME_GAMES if shared and question == "replication" else question,
-        _contrast(x, y) if x.has_logs and y.has_logs else None,
-        shared,
+        sides=(x, y),
+        differences={key: differing_keys(first.get(key), second.get(key)) for key in COORDINATES},
+        question=SAME_GAMES if shared and question == "replication" else question,
+        contrast=_contrast(x, y) if x.has_logs and y.has_logs else None,
+        shared_games=shared,
     )
 
 
@@ -137,9 +137,9 @@ def _games(side: ComparedSide) -> Counter[object]:
     for logged in games_of(side.study.release, side.condition):
         replay = replay_of(*logged)
         replay.run()
-        header = summarise(replay)
-        seed = header.seed if header.plies < LONG_PLIES else None
-        games[header.play, header.model_white, seed] += 1
+        summary = summarise(replay)
+        seed = summary.seed if summary.plies < LONG_PLIES else None
+        games[summary.play, summary.model_white, seed] += 1
     return games
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from recipes.grammar.fields import Value
-from recipes.observed.settings import differing_keys, is_same
+from recipes.observed.settings import differing_keys
 from recipes.paper.design import compare_configs
 from verify.explain.study import Study
 from verify.release.design import COORDINATES
@@ -45,15 +45,17 @@ def design_rows(study: Study) -> list[DesignRow]:
 
 
 def _row(study: Study, x: str, y: str) -> DesignRow:
+    """Sort the settings that two conditions declare into those that agree and those that differ."""
     fixed, varies = [], []
     for name, first, second in _settings(study, x, y):
         if first is None and second is None:
             continue
-        if is_same(first, second):
+        keys = differing_keys(first, second)
+        if not keys:
             fixed.append(f"{name} ({_text(first)})" if isinstance(first, str | int) else name)
         elif isinstance(first, dict) or isinstance(second, dict):
-            keys = [clip(key, 40) for key in differing_keys(first, second) if key]
-            varies += [f"{name} ({some(keys, 8)})"] if keys else []
+            named = [clip(key, 40) for key in keys if key]
+            varies.append(f"{name} ({some(named, 8)})" if named else name)
         elif name == "seeds":
             varies.append(name)
         else:

@@ -12,13 +12,8 @@ from functools import cached_property
 from recipes.observed.responses import INCOHERENT
 from replay.rules import Variant
 from verify.explain.game_order import sorted_as_text
-from verify.explain.samples import (
-    MOSTLY_INCOHERENT,
-    SampleGame,
-    is_bare,
-    pick_evenly,
-    read_samples,
-)
+from verify.explain.records import is_bare
+from verify.explain.samples import MOSTLY_INCOHERENT, SampleGame, pick_evenly, read_samples
 from verify.explain.slips import SLIPS, Slip
 from verify.findings import Finding
 from verify.release.opened import Release
@@ -105,9 +100,9 @@ class _Diagnosis:
         self._corpus = report.logs.conditions[name].corpus
         self._samples: dict[tuple[_GamePlace, ...], list[SampleGame]] = {}
 
-        of_games = [one for one in findings if one.game is not None or one.code == "schema"]
+        of_games = [found for found in findings if found.game is not None or found.code == "schema"]
         replayed = set(self._corpus.names)
-        broken = {(one.file, one.line) for one in of_games if one.game not in replayed}
+        broken = {(found.file, found.line) for found in of_games if found.game not in replayed}
         self._games = len(self._corpus.names) + len(broken)
 
         # Only the kit's own games have these, and no adapter wrote those.
@@ -186,7 +181,7 @@ class _Diagnosis:
         """Count the games that show any of these symptoms. If they are most, read a few."""
         places = {place for code in symptoms for place in self._failing.get(code, ())}
         if not self._is_most(len(places)):
-            return self._incoherent if MOSTLY_INCOHERENT in symptoms else (len(places), [])
+            return self._incoherent_sample if MOSTLY_INCOHERENT in symptoms else (len(places), [])
         chosen = tuple(pick_evenly(sorted(places)))
         if chosen not in self._samples:
             self._samples[chosen] = read_samples(
@@ -195,8 +190,8 @@ class _Diagnosis:
         return len(places), self._samples[chosen]
 
     @cached_property
-    def _incoherent(self) -> tuple[int, list[SampleGame]]:
-        """As `_sample`, for the games in which most beliefs are incoherent."""
+    def _incoherent_sample(self) -> tuple[int, list[SampleGame]]:
+        """The number of games whose beliefs are mostly incoherent and, if they are most, a few."""
         corpus = self._corpus
         incoherent = corpus.sum_by_game(corpus.decisions["belief"] == INCOHERENT)
         [indices] = (2 * incoherent > corpus.games["decisions"]).nonzero()
@@ -219,7 +214,7 @@ class _Diagnosis:
                 return f"{self._share(len(games))} have the error {code}. {doubt} {example}"
         if explained or not self._report.findings:
             return None
-        affected, sample = self._incoherent
+        affected, sample = self._incoherent_sample
         bare = [game for game in sample if MOSTLY_INCOHERENT in game.as_logged.symptoms]
         if not bare or not self._is_most(affected * len(bare) / len(sample)):
             return None
@@ -255,12 +250,12 @@ class _Folding:
 
     def add_cells(self, name: str, cells: set[str]) -> None:
         """Fold the mismatches of these cells, and the failed conclusions that use one of them."""
-        following = [
-            finding
-            for finding in self._report.findings
-            if (finding.code == "claim-mismatch" and finding.cell in cells)
-            or (finding.code == "conclusion-fails" and not cells.isdisjoint(finding.cells))
-        ]
+        following = []
+        for finding in self._report.findings:
+            is_mismatch = finding.code == "claim-mismatch" and finding.cell in cells
+            uses_one = finding.code == "conclusion-fails" and not cells.isdisjoint(finding.cells)
+            if is_mismatch or uses_one:
+                following.append(finding)
         self._add(name, following)
 
     def _add(self, name: str, findings: list[Finding]) -> None:
@@ -288,6 +283,7 @@ def _example_of(release: Release, condition: str, finding: Finding) -> str:
 
 
 def _example_of_incoherence(logged: Record) -> str:
+    """Show a game's first bare belief beside what the format wants there."""
     record = next(ply for ply in logged["plies"] if ply.get("belief") and is_bare(ply["belief"]))
     return _beside_the_format(logged["game"], record, MOSTLY_INCOHERENT, "regent")
 

@@ -1,6 +1,6 @@
 """The kinds of fault that `selftest` plants.
 
-What each must always give was taken from the manual, before anything was measured.
+What a kind must always give is what the manual promises for it.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,12 +20,12 @@ Sign = Literal["finding", "gap", "reservation", "unseen"]  # the strongest first
 
 
 class InGame(NamedTuple):
-    """A change to one game."""
+    """A change to one game, with the tests of which games and plies can take it."""
 
     plant: Callable[[Site], str]
     fits_ply: Callable[[Record], object] | None = None  # None: it is in the game as a whole
     fits_game: Callable[[Record, LogContext], object] = lambda *_: True
-    needs_decision: bool = False
+    needs_decision: bool = False  # The ply must be a move of the model's.
 
     def plies_in(self, game: Record, context: LogContext) -> Sequence[int | None]:
         """Return the plies of a game that can take the change. None stands for the whole game."""
@@ -43,7 +43,7 @@ class InGame(NamedTuple):
 
 
 class InSheet(NamedTuple):
-    """A change to what the release says of its games."""
+    """A change to the claims, the conclusions or the design, with what it can be made in."""
 
     plant: Callable[[Report, Any, Random, Path], Planted]
     targets: Callable[[Report], Sequence[object]]
@@ -71,7 +71,7 @@ def _embedded(part: str) -> InGame:
     return InGame(faults.other_embedded(part), fits_game=lambda game, _: game.get(part))
 
 
-_FORGED_BELIEF = _decision(faults.forged_belief, lambda ply: len(set(faults.stated(ply))) > 1)
+_FORGED_BELIEF = _decision(faults.forged_belief, faults.states_unequal_numbers)
 _FLAG = _decision(faults.other_flag, faults.has_move)
 
 DROPPED_GAME = "dropped game"
@@ -88,15 +88,15 @@ KINDS = {
         "one piece elsewhere", "finding", _stored(faults.other_position, "fen")
     ),
     "probability": FaultKind(
-        "one number of a belief", None, _decision(faults.other_probability, faults.stated)
-    ),
-    FORGED_BELIEF: FaultKind(
-        "two numbers swapped, in raw too",
+        "one number of a belief",
         None,
-        _FORGED_BELIEF,
+        _decision(faults.other_probability, faults.stated_probabilities),
     ),
+    FORGED_BELIEF: FaultKind("two numbers swapped, in raw too", None, _FORGED_BELIEF),
     "status": FaultKind(
-        "of a belief or probe", "finding", _decision(faults.other_status, faults.with_status)
+        "of a belief or probe",
+        "finding",
+        _decision(faults.other_status, faults.responses_with_status),
     ),
     "flag": FaultKind("truncated or move_status", None, _FLAG),
     "result": FaultKind(
@@ -109,7 +109,7 @@ KINDS = {
     DROPPED_GAME: FaultKind("a line left out", "finding", InGame(faults.dropped)),
     "doubled game": FaultKind("a line twice", "finding", InGame(faults.doubled)),
     "printed digit": FaultKind(
-        "of a compared cell", "finding", InSheet(planting.other_digit, planting.numbers)
+        "of a compared cell", "finding", InSheet(planting.other_digit, planting.matching_numbers)
     ),
     DELETED_SHIFTS: FaultKind(
         "all the opponent's, in a game that still replays",
@@ -142,7 +142,7 @@ KINDS = {
     "few replicates": FaultKind(
         "too few to trust an interval",
         "gap",
-        InSheet(planting.few_replicates, planting.resampled),
+        InSheet(planting.few_replicates, planting.resampled_numbers),
         reprints=True,
     ),
     "belief against call": FaultKind(

@@ -8,22 +8,21 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from recipes.observed.responses import find_payload
-from replay.board import EMPTY, OPPONENT, SQUARE_NAMES, SQUARES, squares_of
+from replay.board import EMPTY, OPPONENT, SQUARE_NAMES, squares_of
 from replay.fen import write_placement
-from replay.moves import legal_moves, mode_with_regent
+from replay.moves import legal_moves
 from replay.rules import REGENT_TERMINATIONS
 from replay.uci import PASS, parse_uci, write_uci
+from verify.explain.records import is_probability, mode_of, payload_of
 from verify.release.design import is_played_by_kit
 from verify.release.validation import Record
 from verify.text import count, quote
 from verify.verdict.chess import replay_of
-from verify.verdict.game import BaseReplay, LogContext, Replay
+from verify.verdict.game import STOPPED_MID_TURN, BaseReplay, LogContext, Replay
 from verify.verdict.reader import turn_only
 from verify.verdict.repeats import LONG_PLIES
 
 _MOST_PLIES_CUT = 10
-_STOPS = ("error", "unfinished", "forfeit")  # A log may end so before the rules end its game.
 
 
 class Site(NamedTuple):
@@ -60,10 +59,9 @@ class Site(NamedTuple):
 
 def other_move(site: Site) -> str:
     """Log another legal move, which is hardest to see. If there is none, reverse the move."""
-    replay, move, shift = site.before(), parse_uci(site.record["move"]), site.record.get("shift")
-    position = replay.game.position
-    mode = mode_with_regent(position.board[SQUARES[shift.lower()]]) if shift else replay.mode
-    others = sorted(set(legal_moves(position, mode)) - {move})
+    replay, move = site.before(), parse_uci(site.record["move"])
+    legal = legal_moves(replay.game.position, mode_of(site.record, replay))
+    others = sorted(set(legal) - {move})
     reverse = move._replace(origin=move.target, target=move.origin)
     return site.replace(site.record, "move", list(map(write_uci, others or [reverse])))
 
@@ -88,41 +86,37 @@ def other_position(site: Site) -> str:
     origin = site.random.choice([square for square in range(64) if board[square] != EMPTY])
     target = site.random.choice([square for square in range(64) if board[square] == EMPTY])
     board[origin], board[target] = EMPTY, board[origin]
-    site.record["fen"] = " ".join(
-        [write_placement("".join(board)), *site.record["fen"].split()[1:]]
-    )
+    _, *other_fields = site.record["fen"].split()
+    site.record["fen"] = " ".join([write_placement("".join(board)), *other_fields])
     return f"the stored piece on {SQUARE_NAMES[origin]} → {SQUARE_NAMES[target]}"
 
 
-def _payload(belief: Record) -> Any:
-    return belief if belief.get("raw") is None else find_payload(belief["raw"])
-
-
-def _masses(payload: Any) -> list[tuple[Record, str]]:
+def _masses(payload: Record | None) -> list[tuple[Record, str]]:
     """Return each object and key at which a payload holds a probability."""
-    listed = payload.get("candidates") if payload else None
-    if not isinstance(listed, list):
+    if payload is None or not isinstance(payload.get("candidates"), list):
         return []
-    places = [(candidate, "p") for candidate in listed if isinstance(candidate, dict)]
+    places = [(entry, "p") for entry in payload["candidates"] if isinstance(entry, dict)]
     if places:
         places.append((payload, "other"))
-    return [(at, key) for at, key in places if _is_probability(at.get(key))]
+    return [(holder, key) for holder, key in places if is_probability(holder.get(key))]
 
 
-def _is_probability(value: Any) -> bool:
-    return type(value) in (int, float) and 0 <= value <= 1
-
-
-def stated(ply: Record) -> list[Any]:
+def stated_probabilities(ply: Record) -> list[Any]:
     """Return the probabilities that a ply's belief states."""
-    return [at[key] for at, key in _masses(_payload(ply.get("belief") or {}))]
+    return [holder[key] for holder, key in _masses(payload_of(ply.get("belief") or {}))]
+
+
+def states_unequal_numbers(ply: Record) -> bool:
+    """Tell whether a ply's belief has two probabilities that it would change to swap."""
+    return len(set(stated_probabilities(ply))) > 1
 
 
 def other_probability(site: Site) -> str:
     """Change one probability in the logged candidates or, if there are none, in the raw text."""
     belief = site.record["belief"]
-    payload = belief if _masses(belief) else _payload(belief)
-    change = site.replace(*site.random.choice(_masses(payload)), [n / 100 for n in range(101)])
+    payload = belief if _masses(belief) else payload_of(belief)
+    holder, key = site.random.choice(_masses(payload))
+    change = site.replace(holder, key, [percent / 100 for percent in range(101)])
     if payload is not belief:
         belief["raw"] = json.dumps(payload)
     return change
@@ -131,20 +125,21 @@ def other_probability(site: Site) -> str:
 def forged_belief(site: Site) -> str:
     """Swap two probabilities wherever the belief holds them, so that it agrees with itself."""
     belief = site.record["belief"]
-    payload = _payload(belief)
+    payload = payload_of(belief)
+    assert payload is not None
     masses = _masses(payload)
-    at, key = site.random.choice(masses)
-    different = [(there, its_key) for there, its_key in masses if there[its_key] != at[key]]
-    there, its_key = site.random.choice(different)
-    at[key], there[its_key] = there[its_key], at[key]
+    first, first_key = site.random.choice(masses)
+    different = [(holder, key) for holder, key in masses if holder[key] != first[first_key]]
+    second, second_key = site.random.choice(different)
+    first[first_key], second[second_key] = second[second_key], first[first_key]
     if payload is not belief:
         belief["raw"] = json.dumps(payload)
         if belief.get("candidates") is not None:
             belief.update(candidates=payload["candidates"], other=payload.get("other"))
-    return f"{there[its_key]} and {at[key]} change places"
+    return f"{second[second_key]} and {first[first_key]} change places"
 
 
-def with_status(ply: Record) -> list[Record]:
+def responses_with_status(ply: Record) -> list[Record]:
     """Return a ply's belief and probes that have a logged status."""
     responses = [ply.get("belief") or {}, *(ply.get("probes") or ())]
     return [response for response in responses if response.get("status")]
@@ -152,7 +147,7 @@ def with_status(ply: Record) -> list[Record]:
 
 def other_status(site: Site) -> str:
     """Change the logged status of a belief or probe."""
-    response = site.random.choice(with_status(site.record))
+    response = site.random.choice(responses_with_status(site.record))
     return site.replace(response, "status", ["well_formed", "incoherent", "malformed"])
 
 
@@ -168,7 +163,7 @@ def other_flag(site: Site) -> str:
 def is_ended_by_the_board(game: Record, context: LogContext) -> bool:
     """Tell whether the moves decide a game's result. Any other result is taken on trust."""
     if context.variant == "regent":
-        return game["result"]["termination"] not in _STOPS
+        return game["result"]["termination"] not in STOPPED_MID_TURN
     replay = replay_of(game, 0, context)
     replay.run()
     return replay.ending is not None and replay.ending.termination in ("checkmate", "stalemate")
@@ -178,7 +173,9 @@ def other_result(site: Site) -> str:
     """Change the winner, or in Regent Chess perhaps the termination."""
     choices: dict[str, list[str | None]] = {"winner": ["white", "black", None]}
     if site.context.variant == "regent":
-        choices["termination"] = [name for name in REGENT_TERMINATIONS if name not in _STOPS]
+        choices["termination"] = [
+            name for name in REGENT_TERMINATIONS if name not in STOPPED_MID_TURN
+        ]
     key = site.random.choice(list(choices))
     return site.replace(site.game["result"], key, choices[key])
 
@@ -226,6 +223,7 @@ def has_move(ply: Record) -> bool:
 
 
 def _is_models(game: Record, ply: Record) -> bool:
+    """Tell whether a ply of Regent Chess is the model's turn."""
     return bool(ply["ply"] % 2 == (game["model_color"] == "white"))
 
 
@@ -263,7 +261,7 @@ def is_long_and_answered(game: Record, _: LogContext) -> bool:
     """Tell whether a copy of this game could not pass for a coincidence."""
     plies = game["plies"]
     is_long = sum(ply["move"] is not None for ply in plies) >= LONG_PLIES
-    return is_long and any(is_decision(game, ply) and stated(ply) for ply in plies)
+    return is_long and any(is_decision(game, ply) and stated_probabilities(ply) for ply in plies)
 
 
 def copied(site: Site) -> str:

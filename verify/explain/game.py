@@ -1,4 +1,7 @@
-"""A game ply by ply, with all that a reader may want to see. Only the engine supplies positions."""
+"""Finds a game in the logs and replays it, keeping all that a reader may want to see of each ply.
+
+Every position comes from the engine, and none from what the log stores.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,19 +12,20 @@ from typing import Any, NamedTuple
 from recipes.grammar.fields import RowRecipe
 from recipes.grammar.options import nearest
 from recipes.observed.corpus import Corpus, Decision, ReplayedGame, observe_outcome
-from recipes.observed.responses import NO_BELIEF, Belief, find_payload, read_probe
+from recipes.observed.responses import NO_BELIEF, Belief, read_probe
 from recipes.quantity import parse_quantity
 from replay import san
 from replay.board import OPPONENT, SQUARE_NAMES, SQUARES_IN_ANY_CASE, Square, squares_of
 from replay.chess import ChessGame
 from replay.game import Ending, Game
 from replay.uci import PASS, parse_uci
+from verify.explain.records import is_probability, mode_of, named_game, payload_of
 from verify.findings import Finding, VerifyError
 from verify.release.design import DESIGN
 from verify.release.ledger import Ledger, release_defaults
 from verify.release.manifest import MANIFEST
 from verify.release.opened import Release
-from verify.release.validation import InvalidJson, Record, decode_line
+from verify.release.validation import Record
 from verify.text import clip, count, quote, some
 from verify.verdict.chess import replay_of
 from verify.verdict.game import BaseReplay, LogContext, Replay
@@ -155,7 +159,7 @@ def find_game(release: Release, name: str) -> GameStory:
     for game in games:
         condition = game.context.condition
         if game.name == name:
-            story = tell_game(release, game.context, game.number, name, game.read())
+            story = _tell_game(release, game.context, game.number, name, game.read())
             story.findings = _checked_findings(release, game, firsts.get(condition, game))
             story.findings += [_duplicate(story, later) for later in games if later.name == name]
             return story
@@ -170,16 +174,16 @@ def find_game(release: Release, name: str) -> GameStory:
 
 def games_at(release: Release, findings: Iterable[Finding]) -> Iterator[GameStory]:
     """Replay the games that these findings are about, with one pass over each log."""
-    wanted: dict[tuple[str, str], set[LinePlace]] = {}
+    wanted: dict[tuple[str, str], dict[LinePlace, str]] = {}  # by condition and file: the names
     for finding in findings:
         if finding.game is not None and finding.condition and finding.file and finding.line:
-            places = wanted.setdefault((finding.condition, finding.file), set())
-            places.add((finding.file, finding.line))
-    for (condition, file), places in wanted.items():
-        log = Log(release, condition, file, only_lines=places)
-        for number, line in islice(log.lines(), len(places)):
+            names = wanted.setdefault((finding.condition, finding.file), {})
+            names[finding.file, finding.line] = finding.game
+    for (condition, file), names in wanted.items():
+        log = Log(release, condition, file, only_lines=names)
+        for number, line in islice(log.lines(), len(names)):
             logged = read_game(line, number, log.context)
-            yield tell_game(release, log.context, number, _name_on(line) or "", logged)
+            yield _tell_game(release, log.context, number, names[file, number], logged)
 
 
 def games_named(report: Report, condition: str, names: Sequence[str]) -> Iterator[GameStory]:
@@ -189,10 +193,10 @@ def games_named(report: Report, condition: str, names: Sequence[str]) -> Iterato
     games = games_of(report.release, condition, lambda index, _file, _line: index in wanted)
     for record, line, context in islice(games, len(wanted)):
         if record["game"] in names:
-            yield tell_game(report.release, context, line, record["game"], record)
+            yield _tell_game(report.release, context, line, record["game"], record)
 
 
-def tell_game(
+def _tell_game(
     release: Release, context: LogContext, line: int, name: str, logged: Record | Finding
 ) -> GameStory:
     """Replay one line of a log, and record each turn."""
@@ -209,7 +213,8 @@ def tell_game(
     if replay.ending:
         story.result = {"winner": replay.ending.winner, "termination": replay.ending.termination}
     story.is_ended_by_rules = replay.game.ending is not None
-    story.findings = [*replay.findings, *filter(None, [replay.breach()])]
+    breach = replay.breach()
+    story.findings = [*replay.findings, breach] if breach else replay.findings
     story.model_color = logged["model_color"]
     story.final = _state(replay.game)
     story.logged_result = {key: logged["result"].get(key) for key in ("winner", "termination")}
@@ -228,8 +233,10 @@ def _state(game: Game | ChessGame) -> dict[str, Any]:
 
 
 def _tell_turn(replay: BaseReplay, number: int, record: Record) -> ToldPly:
+    """Play the next ply, and return what happened in it."""
     game, decided = replay.game, len(replay.decisions)
-    position, text, shift = game.position, record["move"], record.get("shift")
+    position, mode = game.position, mode_of(record, replay)
+    text, shift = record["move"], record.get("shift")
     told = {"ply": number, "side": position.turn, **_state(game)}
     played = replay.turn(record) and text is not None
     told |= {
@@ -244,7 +251,6 @@ def _tell_turn(replay: BaseReplay, number: int, record: Record) -> ToldPly:
     }
     if played and text != PASS:
         move = parse_uci(text)
-        mode = game.sides[position.turn].mode if isinstance(game, Game) else "king"
         told["san"] = san.write_san(position, move, mode)
         captured = position.captured_square(move)
         if captured is not None:
@@ -273,7 +279,7 @@ def _tell_belief(
         "truth": SQUARE_NAMES[decision.truth],
         "raw": _response_text(logged),
     }
-    payload = _payload(logged) if status != "well_formed" else None
+    payload = payload_of(logged) if status != "well_formed" else None
     if payload is not None:
         lines = _as_stated(payload, live)
         if payload.get("other") is not None:
@@ -283,7 +289,7 @@ def _tell_belief(
 
 
 def _tell_probe(logged: Record, live: Sequence[Square]) -> ToldResponse:
-    payload = _payload(logged)
+    payload = payload_of(logged)
     probe = read_probe(payload, logged.get("order") or 0, live)
     told = {
         "order": probe.order,
@@ -299,12 +305,6 @@ def _tell_probe(logged: Record, live: Sequence[Square]) -> ToldResponse:
             lines += [{"square": name, "p": None, "flaw": "left out"} for name in omitted]
         told["as_stated"] = lines
     return told
-
-
-def _payload(logged: Record) -> Mapping[str, Any] | None:
-    if logged.get("raw") is not None:
-        return find_payload(logged["raw"])
-    return None if logged.get("candidates") is None else logged
 
 
 def _as_stated(payload: Mapping[str, Any], live: Sequence[Square]) -> list[dict[str, Any]]:
@@ -330,7 +330,7 @@ def _as_stated(payload: Mapping[str, Any], live: Sequence[Square]) -> list[dict[
 
 
 def _stated_line(square: str, p: Any, flaw: str | None) -> dict[str, Any]:
-    if type(p) in (int, float) and 0 <= p <= 1:  # A boolean is no probability.
+    if is_probability(p):
         return {"square": square, "p": p, "flaw": flaw}
     return {"square": square, "p": clip(quote(p), 20), "flaw": flaw or "not a number from 0 to 1"}
 
@@ -366,18 +366,20 @@ def _checked_findings(release: Release, game: _NamedLine, first: _NamedLine) -> 
     report = check(release, Ledger(), (), request)
     needed = (DESIGN, MANIFEST, game.context.file)
     of_files = [finding for finding in report.stages.files.findings if finding.file in needed]
-    return of_files + [f for f in report.findings if (f.file, f.line) == game.place]
+    of_game = [finding for finding in report.findings if (finding.file, finding.line) == game.place]
+    return of_files + of_game
 
 
 def _named_lines(release: Release, damaged: list[str]) -> Iterator[_NamedLine]:
+    """Yield every line that names a game, and add to `damaged` each place that cannot be read."""
     for condition in release.design.conditions:
         for log in logs_of(release, condition):
             for number, line in log.lines():
-                name = _name_on(line)
-                if name is None:
+                game = named_game(line)
+                if game is None:
                     damaged.append(f"{log.file}:{number}")
                 else:
-                    yield _NamedLine(name, log.context, number, line)
+                    yield _NamedLine(game["game"], log.context, number, line)
             if log.fault:
                 damaged.append(log.file)
 
@@ -386,12 +388,3 @@ def _duplicate(story: GameStory, later: _NamedLine) -> Finding:
     message = f"The game at {story.file}:{story.line} has the same name, and is the one shown."
     condition = later.context.condition
     return Finding("duplicate-game", message, *later.place, later.name, condition=condition)
-
-
-def _name_on(line: bytes) -> str | None:
-    try:
-        game = decode_line(line)
-    except (InvalidJson, UnicodeDecodeError):
-        return None
-    name = game.get("game") if isinstance(game, dict) else None
-    return name if isinstance(name, str) else None

@@ -48,7 +48,7 @@ def sorted_as_text(report: Report) -> dict[str, list[Cell]]:
     for name in found:
         wrong = [cell for cell in bounds[name] if not cell.agrees]
         in_order.resample(cell.quantity for cell in wrong)
-        explained[name] = [cell for cell in wrong if _agrees(cell, in_order)]
+        explained[name] = [cell for cell in wrong if agrees(cell.claim, cell.quantity, in_order)]
     return explained
 
 
@@ -81,14 +81,10 @@ def _is_cleared(cells: Sequence[Cell], trial: Calculator) -> bool:
     """
     numbers = {cell.quantity for cell in cells if cell.claim.number}
     trial.resample(cell.quantity for cell in cells)
-    remaining = [cell for cell in cells if not _agrees(cell, trial)]
+    remaining = [cell for cell in cells if not agrees(cell.claim, cell.quantity, trial)]
     if len(numbers) < 2 or any(cell.agrees for cell in remaining):
         return False
     return 3 * len(remaining) < sum(not cell.agrees for cell in cells)
-
-
-def _agrees(cell: Cell, calculator: Calculator) -> bool:
-    return agrees(cell.claim, cell.quantity, calculator)
 
 
 def _reordered(corpus: Corpus, places: list[int]) -> Corpus:
@@ -108,6 +104,8 @@ def _reordered(corpus: Corpus, places: list[int]) -> Corpus:
 
 
 def _by_numbers_in_names(names: list[str]) -> list[int]:
+    """If the names are sorted as text, place each by its numbers. Otherwise leave them in place."""
+
     def padded(name: str) -> str:
         return re.sub("[0-9]+", lambda digits: digits[0].rjust(20, "0"), name)
 

@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 import zstandard
 
 from recipes.observed.settings import is_same
+from verify.explain.records import named_game
 from verify.release.opened import Release
-from verify.release.validation import InvalidJson, Record, decode_exactly, parse_game
+from verify.release.validation import Record
 from verify.verdict.reader import logs_of
 from verify.verdict.request import Request
 from verify.workers import map_in_order, usable_cores
@@ -43,6 +44,8 @@ class GameChanges:
 
 
 class _LogLine(NamedTuple):
+    """One line of a log, and where it stands."""
+
     text: bytes
     place: str  # its file and line
     condition: str
@@ -80,8 +83,8 @@ class _Pairing:
             if old and new and old.text == new.text:
                 self._note_ordinals(old, new)
                 continue
-            old_game = _decode(old.text) if old else None
-            new_game = _decode(new.text) if new else None
+            old_game = named_game(old.text) if old else None
+            new_game = named_game(new.text) if new else None
             if old and new and _key(old, old_game) == _key(new, new_game):
                 self._compare(old, old_game, new, new_game)
             else:
@@ -96,7 +99,7 @@ class _Pairing:
         for side, waiting in enumerate(other._waiting):
             for line in chain.from_iterable(waiting.values()):
                 text = zstandard.decompress(line.text)
-                self._pair_or_wait(side, line._replace(text=text), _decode(text))
+                self._pair_or_wait(side, line._replace(text=text), named_game(text))
 
     def finish(self) -> GameChanges:
         """Return the changes. A game that still waits was removed or added."""
@@ -113,7 +116,7 @@ class _Pairing:
         """Read on in one side for as long as it is behind, which is while its games find a pair."""
         while line and self._pair_or_wait(side, line, game):
             line = next(rest, None)
-            game = _decode(line.text) if line else None
+            game = named_game(line.text) if line else None
 
     def _pair_or_wait(self, side: int, line: _LogLine, game: Record | None) -> bool:
         """Compare a game with its waiting pair, or else let it wait. Return whether it had one."""
@@ -127,7 +130,7 @@ class _Pairing:
         if not others[key]:
             del others[key]
         text = zstandard.decompress(other.text)
-        other_game = game if text == line.text else _decode(text)
+        other_game = game if text == line.text else named_game(text)
         if side == _OLD:
             self._compare(line, game, other, other_game)
         else:
@@ -175,19 +178,6 @@ def _lines(release: Release, condition: str, unread: list[str]) -> Iterator[_Log
             yield _LogLine(text, f"{log.file}:{number}", condition, ordinal)
         if log.fault:
             unread.append(f"{log.file} of {release.source}: {log.fault}")
-
-
-def _decode(text: bytes) -> Record | None:
-    """Return a line's game, even if it does not fit the schema. Return None if it names no game."""
-    try:
-        return parse_game(text, None)
-    except (InvalidJson, UnicodeDecodeError):
-        pass
-    try:
-        game = decode_exactly(text.decode())
-    except (InvalidJson, UnicodeDecodeError):
-        return None
-    return game if isinstance(game, dict) and isinstance(game.get("game"), str) else None
 
 
 def _key(line: _LogLine, game: Record | None) -> str | bytes:

@@ -25,8 +25,10 @@ from verify.release.opened import Release
 from verify.release.validation import Record, parse_game
 from verify.verdict.cells import FEWEST_REPLICATES
 from verify.verdict.conclusions import Judged, JudgedPair, Relation
+from verify.verdict.plans import find_plans
 from verify.verdict.reader import Log, design_document
 from verify.verdict.report import Report
+from verify.verdict.request import Request
 
 _CONTRARY: dict[Relation, Relation] = {"<": ">=", "<=": ">", "=": "<", ">=": "<", ">": "<="}
 
@@ -101,15 +103,16 @@ def with_files(copy: Release, original: Release, conditions: Collection[str] | N
     return _sealed(original, copy.folder.root, design_document(copy))
 
 
-def numbers(clean: Report) -> list[Claim]:
+def matching_numbers(clean: Report) -> list[Claim]:
     """Return the claims whose printed number agrees with the logs."""
     return [cell.claim for cell in clean.cells if cell.agrees and cell.claim.number]
 
 
 def plain_numbers(clean: Report) -> list[Claim]:
     """Return the claims in which no noise, inequality or `uncertain` excuses a wrong digit."""
-    exact = (cell.claim for cell in clean.cells if cell.verdict == "match")
-    return [c for c in exact if c.number and not (c.number.relation or c.is_uncertain)]
+    claims = [cell.claim for cell in clean.cells if cell.verdict == "match"]
+    certain = [claim for claim in claims if not claim.is_uncertain]
+    return [claim for claim in certain if claim.number and not claim.number.relation]
 
 
 def other_digit(clean: Report, target: Claim, random: Random, folder: Path) -> Planted:
@@ -144,7 +147,7 @@ def flipped(clean: Report, target: Judged, random: Random, folder: Path) -> Plan
     return Planted(Fault(f"{old} → {new}", conclusion=row.name), copy, ledger, None)
 
 
-def resampled(clean: Report) -> list[Claim]:
+def resampled_numbers(clean: Report) -> list[Claim]:
     """Return the matching claims that are based on resampling."""
     return [cell.claim for cell in clean.cells if cell.agrees and cell.quantity.rests_on_draws]
 
@@ -159,18 +162,16 @@ def few_replicates(clean: Report, target: Claim, random: Random, folder: Path) -
 
 
 def planned_conditions(clean: Report) -> list[str]:
-    """Return the conditions that `run` played from a plan which is in the release."""
-    release = clean.release
-    totals = clean.logs.totals
-    played = [name for name in totals if totals[name].counts["kit_games"]]
-    return [name for name in played if _plan_file(release, name)]
+    """Return the conditions whose games the check can derive from a plan in the release."""
+    plans = find_plans(clean.release, clean.logs, clean.logs.totals, Request())
+    return [name for name in plans.playable if _plan_file(clean.release, name)]
 
 
 def against_plan(clean: Report, condition: str, random: Random, folder: Path) -> Planted:
     """Call a condition confirmatory after the fact, or edit the plan that its games name."""
     release, design = clean.release, design_document(clean.release)
     file, declared = str(_plan_file(release, condition)), design["conditions"][condition]
-    plan = json.loads(release.folder.files[file].read_bytes())
+    plan = json.loads(release.folder.files[file].read_bytes().decode(errors="replace"))
     planned_status = plan["conditions"][condition]["status"]
     if planned_status != "confirmatory" and random.random() < 0.5:
         change, declared["status"] = f"status {planned_status} → confirmatory", "confirmatory"
@@ -184,14 +185,18 @@ def against_plan(clean: Report, condition: str, random: Random, folder: Path) ->
 
 
 def _plan_file(release: Release, condition: str) -> str | None:
+    """Return the file whose SHA-256 a condition declares as `revisions.plan`, if there is one."""
     digest = (release.design.conditions[condition].revisions or {}).get("plan")
-    others = sorted(release.folder.files.keys() - release.design.files.keys()) if digest else []
-    return next((name for name in others if sha256_of(release.folder.files[name]) == digest), None)
+    for name, path in release.folder.files.items():
+        if name not in release.design.files and sha256_of(path) == digest:
+            return name
+    return None
 
 
 def _misprint(
     clean: Report, target: Claim, random: Random, folder: Path, steps: range, is_above: bool
 ) -> Planted:
+    """Raise one digit of a claim by one of `steps`, and put its row first or above the header."""
     old, name = target.row.printed, target.row.cell
     at = random.choice([digit.start() for digit in re.finditer("[0-9]", old)])
     new = f"{old[:at]}{(int(old[at]) + random.choice(steps)) % 10}{old[at + 1 :]}"
@@ -210,10 +215,12 @@ def _used_by(claim: Claim) -> Collection[str]:
 
 def _reversible(judged: Judged) -> list[JudgedPair]:
     """Return the true comparisons of numbers. Words have no order, and a test has no `not`."""
-    return [one for one in judged.pairs if one.recomputed == "holds" and not one.pair.left.words]
+    holding = [compared for compared in judged.pairs if compared.recomputed == "holds"]
+    return [compared for compared in holding if not compared.pair.left.words]
 
 
 def _sealed(original: Release, folder: Path, design: Record | None = None) -> Release:
+    """Give a copy this design, or else the original's, and seal it with the files that it has."""
     (folder / DESIGN).write_bytes(json_text(design or design_document(original)).encode())
     (folder / MANIFEST).unlink(missing_ok=True)
     files = (path for path in folder.rglob("*") if path.is_file())
@@ -225,5 +232,6 @@ def _sealed(original: Release, folder: Path, design: Record | None = None) -> Re
 
 
 def _write_csv(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    """Write rows as they are. `write_csv` would change text that looks like a formula."""
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(rows)

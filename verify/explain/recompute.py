@@ -110,7 +110,7 @@ def recompute_fields(
 
     If some of their games are broken, the values from the others are kept apart, as provisional.
     """
-    quantity = unclaimed_quantity(release, recipe, of, overrides)
+    quantity = _unclaimed_quantity(release, recipe, of, overrides)
     report = check(release, Ledger(), (), request._replace(only=quantity.of.conditions))
     hidden = _hidden_columns(release, quantity.of.conditions)
     fields, provisional = {}, {}
@@ -127,7 +127,7 @@ def recompute_fields(
     return Recomputed(with_causes(report), quantity, provisional)
 
 
-def unclaimed_quantity(
+def _unclaimed_quantity(
     release: Release, recipe: str, of: str, options: Mapping[str, str]
 ) -> Quantity:
     """Parse a quantity that the user names, with the release's readings as its defaults.
@@ -176,11 +176,11 @@ def list_decisions(release: Release, of: str | None, allow_findings: bool) -> li
     conditions = _conditions(release, of)
     logs = _examined(release, conditions, allow_findings).logs
     dead_squares = release.design.reading("dead_squares")
-    return [
-        {"condition": name, **row}
-        for name in conditions
-        for row in _decisions(logs.conditions[name].corpus, dead_squares)
-    ]
+    records = []
+    for name in conditions:
+        for row in _decisions(logs.conditions[name].corpus, dead_squares):
+            records.append({"condition": name, **row})
+    return records
 
 
 def list_events(
@@ -188,7 +188,7 @@ def list_events(
 ) -> list[dict[str, Any]]:
     """Return a record for each row that a recipe scores, in the conditions `of` or in all."""
     conditions = _conditions(release, of)
-    quantity = unclaimed_quantity(release, recipe, "+".join(conditions), options)
+    quantity = _unclaimed_quantity(release, recipe, "+".join(conditions), options)
     if not isinstance(quantity.recipe, RowRecipe):
         raise VerifyError(f"The recipe {recipe} has no rows to list.")
     part = part_of(quantity, _examined(release, conditions, allow_findings).calculator)
@@ -199,7 +199,8 @@ def _overridden(claims: Sequence[Claim], overrides: Mapping[str, str]) -> list[C
     """Return the claims with other options. Each option goes to those whose recipe has it."""
     known = dict(READING_OPTIONS)
     for claim in claims:
-        known |= claim.quantity.recipe.options if claim.quantity else {}
+        if claim.quantity:
+            known |= claim.quantity.recipe.options
     values = {}
     for key, text in overrides.items():
         if key not in known:
@@ -251,10 +252,11 @@ def _as_records(by_cell: Mapping[str, Sequence[NamedTuple]]) -> dict[str, list[d
 
 
 def _conditions(release: Release, of: str | None) -> Sequence[str]:
+    """Return the conditions that `of` names. Without it, return those that have logs, if any do."""
     if of is None:
         designs = release.design.conditions
         return [name for name, design in designs.items() if design.logs] or list(designs)
-    return unclaimed_quantity(release, "games", of, {}).of.conditions
+    return _unclaimed_quantity(release, "games", of, {}).of.conditions
 
 
 def _examined(release: Release, conditions: Sequence[str], allow_findings: bool) -> Report:

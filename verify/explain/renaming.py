@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from recipes.observed.settings import is_same
 from recipes.quantity import CONDITION_NAME
 from verify.findings import Finding
+from verify.release.design import bare_name
 from verify.release.ledger import Ledger
 from verify.text import some
 from verify.verdict.report import Causes, Report
@@ -30,7 +31,7 @@ class _Profile(NamedTuple):
     def identifier(self) -> str:
         """The model's letters and digits, without a provider's prefix such as `google/`."""
         name = self.config.get("identifier")
-        return "".join(_words(name.rpartition("/")[2])) if isinstance(name, str) else ""
+        return "".join(_words(bare_name(name))) if isinstance(name, str) else ""
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What would overturn an endpoint's label, and whether stated probabilities come true."""
+"""Finds what would overturn an endpoint's label, and how often stated probabilities come true."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple, cast
@@ -12,7 +12,7 @@ from verify.release.printed import as_printed
 from verify.text import count
 
 OURS = "These questions and their answers are ours, not the paper's."
-REACH = 2  # One decision's delta lies within about this of zero.
+_REACH = 2  # One decision's delta lies within about this of zero.
 
 _NAMES = {"r1": "R1", "r2": "R2", "brier": "The score over all live pieces"}
 _READINGS = {
@@ -80,25 +80,27 @@ def endpoint_of(quantity: Quantity) -> Quantity | None:
 def what_would_overturn(endpoint: Quantity, calculator: Calculator) -> Overturning:
     """Try an endpoint with fewer games, other scores and other readings."""
     options = " ".join(f"{key}={value}" for key, value in endpoint.changed_options.items())
-    title = f"{_NAMES[endpoint.recipe.name]} of {endpoint.of}{options and ' with ' + options}"
-    label = endpoint.with_field("label")
-    if calculator.value(label) is None:
+    title = f"{_NAMES[endpoint.recipe.name]} of {endpoint.of}"
+    if options:
+        title += f" with {options}"
+    label = calculator.value(endpoint.with_field("label"))
+    if label is None:
         return Overturning(title, None, [])
-    trials = (_dropping, _other_scores, _other_readings, _excluded, strata)
-    rows = [row for trial in trials for row in trial(endpoint, calculator)]
-    return Overturning(title, calculator.value(label), rows, endpoint.of.form == "vs")
+    rows: list[Variation] = []
+    for trial in (_dropping, _other_scores, _other_readings, _excluded, strata):
+        rows += trial(endpoint, calculator)
+    return Overturning(title, label, rows, is_contrast=endpoint.of.form == "vs")
 
 
 def calibration_bins(quantity: Quantity, calculator: Calculator) -> list[Bin]:
     """Return the bins that have events, for the games and options of a quantity of `r1`."""
-
-    def measured(number: int) -> Bin:
+    bins = []
+    for number in range(1, 11):
         fields = ("events", "games", "hits", "mean_p", "hit_rate")
-        asked = (ask(quantity, "calibration", field, bin=str(number)) for field in fields)
+        asked = [ask(quantity, "calibration", field, bin=str(number)) for field in fields]
         values: list[Any] = list(map(calculator.value, asked))
-        return Bin(number, (number - 1) / 10, number / 10, *values)
-
-    return [tenth for tenth in map(measured, range(1, 11)) if tenth.events]
+        bins.append(Bin(number, (number - 1) / 10, number / 10, *values))
+    return [tenth for tenth in bins if tenth.events]
 
 
 def binned_conditions(study: Study) -> dict[str, list[Bin]]:
@@ -126,13 +128,16 @@ def _as_text(quantity: Quantity, calculator: Calculator) -> str:
 
 
 def _estimate(endpoint: Quantity, calculator: Calculator) -> str:
+    """Write an endpoint's delta with its interval."""
     if calculator.value(endpoint) is None:
         return "no decision to score"
     fields = map(endpoint.with_field, ("delta", "lo", "hi"))
-    return "{} [{}, {}]".format(*(_as_text(field, calculator) for field in fields))
+    delta, low, high = (_as_text(field, calculator) for field in fields)
+    return f"{delta} [{low}, {high}]"
 
 
 def _dropping(endpoint: Quantity, calculator: Calculator) -> Iterator[Variation]:
+    """Try an endpoint without the games that most support its label."""
     if endpoint.of.form == "vs":
         yield Variation("dropping games", "not tried on a contrast", None)
         return
@@ -151,6 +156,7 @@ def _dropping(endpoint: Quantity, calculator: Calculator) -> Iterator[Variation]
 
 
 def _other_scores(endpoint: Quantity, calculator: Calculator) -> Iterator[Variation]:
+    """Try an endpoint against the other baseline, and with every live piece scored."""
     others = {
         "measuring against the clock": endpoint.with_options(baseline="clock"),
         "measuring against a uniform guess": endpoint.with_options(baseline="uniform"),
@@ -189,6 +195,6 @@ def _excluded(endpoint: Quantity, calculator: Calculator) -> Iterator[Variation]
     mean, number = calculator.value(needed), calculator.value(excluded)
     if isinstance(mean, float) and isinstance(number, int):
         result = f"a mean of {_as_text(needed, calculator)} would bring the whole to zero"
-        is_far = abs(mean) > REACH
-        what = f"the {count(number, 'excluded decision')}"
-        yield Variation(what, f"{result}, which is out of reach" if is_far else result, None)
+        if abs(mean) > _REACH:
+            result += ", which is out of reach"
+        yield Variation(f"the {count(number, 'excluded decision')}", result, None)

@@ -5,21 +5,16 @@ not grow with the release.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from recipes.observed.responses import INCOHERENT, NAMES_DEAD_SQUARE
-from replay.board import SQUARES_IN_ANY_CASE
-from replay.moves import mode_with_regent
-from replay.refusals import IllegalMove
-from replay.san import parse_san
-from replay.uci import PASS, parse_uci, write_uci
+from verify.explain.records import in_uci, is_bare
 from verify.release.opened import Release
 from verify.release.validation import Record
 from verify.verdict.chess import replay_of
-from verify.verdict.game import BaseReplay, LogContext
+from verify.verdict.game import LogContext
 from verify.verdict.reader import games_of
 
 SAMPLE_SIZE = 7
@@ -35,7 +30,7 @@ class Examined(NamedTuple):
 
     symptoms: frozenset[str]  # the codes of its findings, and perhaps MOSTLY_INCOHERENT
     is_broken: bool
-    sound_beliefs: int  # those whose numbers are sound
+    sound_beliefs: int  # those whose numbers are probabilities that sum to 1
     dead_beliefs: int  # those of them that name a square with no opposing piece
 
 
@@ -85,29 +80,3 @@ def pick_evenly(items: Sequence[_Sampled]) -> list[_Sampled]:
     """Pick a sample from all over a list, so that a log's first games cannot speak for the rest."""
     size = min(SAMPLE_SIZE, len(items))
     return [items[(2 * step + 1) * len(items) // (2 * size)] for step in range(size)]
-
-
-def is_bare(belief: Record) -> bool:
-    """Tell whether a belief is logged with neither the model's reply nor a status."""
-    return belief.get("raw") is None and belief.get("status") is None
-
-
-def in_uci(record: Record, replay: BaseReplay) -> Record:
-    """Return the next ply with its move in UCI, if it is a legal move written in SAN.
-
-    The writer leaves SAN as it is from the first move that a mistake has made unplayable.
-    """
-    text = record["move"]
-    if text in (None, PASS):
-        return record
-    with suppress(ValueError):
-        parse_uci(text)
-        return record
-    position, mode = replay.game.position, replay.mode
-    shift = record.get("shift")
-    if shift in SQUARES_IN_ANY_CASE:
-        mode = mode_with_regent(position.board[SQUARES_IN_ANY_CASE[shift]])
-    try:
-        return record | {"move": write_uci(parse_san(position, text[:20], mode))}
-    except IllegalMove:
-        return record

@@ -165,6 +165,7 @@ class _Bench(NamedTuple):
     opponent: str | None
 
     def run(self, planned: tuple[int, str]) -> FaultTrial:
+        """Plant the fault of this number and kind, and check the copy."""
         number, name = planned
         kind, random = KINDS[name], Random(f"{self.seed} {number}")
         target = random.choice(self.targets[name])
@@ -186,11 +187,12 @@ class _Bench(NamedTuple):
         )
 
     def _check_planted(self, planted: Planted, reprints: bool) -> Report:
+        """Check a copy in the fault's conditions, and then whole if that may show more."""
         ledger, only = planted.ledger, planted.conditions
         if only is not None:
             own_claims = [claim for claim in ledger.claims if _uses_only(claim, only)]
             report = self._check(planted.copy, replace(ledger, claims=tuple(own_claims)), only)
-            if reprints:  # A forger also mends the other numbers, so they cannot give it away.
+            if reprints:  # A forger also redoes the other numbers, so they cannot give it away.
                 reprinted = tuple(_reprinted(cell) for cell in report.cells)
                 return self._check(report.release, replace(ledger, claims=reprinted), only)
             if report.verdict == "failed":
@@ -203,6 +205,7 @@ class _Bench(NamedTuple):
 
 
 def _uses_only(claim: Claim, conditions: Collection[str]) -> bool:
+    """Tell whether a claim belongs in a check of only these conditions. A faulty row does."""
     if claim.quantity is None:
         return claim.problem is not None
     return all(name in conditions for name in claim.quantity.of.conditions)
@@ -224,7 +227,9 @@ def _news(report: Report, clean: Report) -> Stage:
     """Return what a report says and the clean one does not, as far as its verdict bears it out."""
     if report.verdict == "failed":
         return Stage(findings=tuple(report.findings))
-    known = {key for old in clean.gap_details + clean.reservations for key in _subjects(old)}
+    known: set[tuple[str | None, ...]] = set()
+    for remark in clean.gap_details + clean.reservations:
+        known.update(_subjects(remark))
 
     def new(remarks: list[Finding]) -> tuple[Finding, ...]:
         return tuple(remark for remark in remarks if not known.issuperset(_subjects(remark)))

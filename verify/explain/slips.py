@@ -12,7 +12,8 @@ from replay.board import OPPONENT, SQUARE_NAMES, SQUARES_IN_ANY_CASE, Square
 from replay.position import Position
 from replay.rules import Variant
 from replay.uci import PASS, parse_uci
-from verify.explain.samples import MOSTLY_INCOHERENT, Examined, SampleGame, in_uci
+from verify.explain.records import in_uci
+from verify.explain.samples import MOSTLY_INCOHERENT, Examined, SampleGame
 from verify.release.validation import Record
 from verify.verdict.chess import ChessReplay
 from verify.verdict.game import Replay
@@ -42,8 +43,8 @@ class Slip(NamedTuple):
     name: str
     symptoms: frozenset[str]  # Undoing it must leave none of them.
     undo: Undo
-    seen: str
-    advice: str
+    seen: str  # what the logs show, as a clause
+    advice: str  # how to fix the adapter
     entails: frozenset[str] = frozenset()  # further findings that follow from it
     variants: tuple[Variant, ...] = ("regent",)  # those whose logs can have it
 
@@ -56,24 +57,26 @@ class Slip(NamedTuple):
         undone = self.undo(game)
         if undone is None:
             return None
-        after = game.examine(undone)
-        if after.symptoms & self.symptoms:
-            return None
-        before = game.as_logged
-        if not before.symptoms & self.symptoms:
+        before, after = game.as_logged, game.examine(undone)
+        if after.symptoms & self.symptoms or not before.symptoms & self.symptoms:
             return None
         if after.is_broken and not before.is_broken:
             return None  # The replay may only have stopped before it came to the symptoms.
+        return after if self._has_likely_beliefs(before, after) else None
+
+    def _has_likely_beliefs(self, before: Examined, after: Examined) -> bool:
+        """Tell whether the beliefs that were changed back mostly name the opponent's pieces."""
         if self.symptoms == _BELIEFS:
-            # A belief is in its place where it names the opponent's pieces as they stand.
             most_dead = before.dead_beliefs if before.sound_beliefs else after.sound_beliefs / 2
-            return after if after.dead_beliefs <= most_dead else None
-        if self.symptoms == _NUMBERS and after.sound_beliefs <= after.dead_beliefs:
-            return None
-        return after
+            return after.dead_beliefs <= most_dead
+        if self.symptoms == _NUMBERS:
+            return after.dead_beliefs < after.sound_beliefs
+        return True
 
 
 class _PlayedTurn(NamedTuple):
+    """A legal turn, with the state that an adapter could have stored for it."""
+
     record: Record
     after: Position
     own_regent: tuple[Square, Square, Square]  # at each moment of the turn
@@ -89,6 +92,7 @@ def text_order(count: int, first: int) -> list[int]:
 
 
 def _divide_by_100(game: SampleGame) -> Record:
+    """Divide the numbers of each belief by 100, and drop the probes."""
     plies = []
     for ply in game.logged["plies"]:
         belief = ply.get("belief") and _in_hundredths(ply["belief"])

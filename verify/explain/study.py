@@ -1,4 +1,4 @@
-"""A release as the paper's tables see it, and what such a table is made of.
+"""Sorts a release's conditions by their part in the paper, and defines the parts of a table.
 
 A table holds quantities, not values. It can be written as Markdown, on the page, or as claims.
 """
@@ -21,7 +21,7 @@ from verify.verdict.report import Report
 
 HISTORICAL = ("hist20", "hist60")
 CONTROL_ARMS = (*HISTORICAL, "H-current", "R-current")
-PAPERS_CONTRASTS = {
+_PAPERS_CONTRASTS = {
     "persistence": {"4k": ("A", "C"), "16k": ("B", "D")},
     "replication": {"period": ("H-current", "hist60")},
     "sensitivity": {"configuration": ("H-current", "R-current")},
@@ -37,13 +37,14 @@ class Study:
         self.report, self.release = report, report.release
         self.designs = self.release.design.conditions
         self._defaults = release_defaults(self.release)
-        self.by_cell = {claim.row.cell: claim for claim in reversed(claims)}
-        # Where a quantity is printed twice, the first stands.
-        self.claims = {
-            claim.quantity.without_idle_readings(): claim
-            for claim in reversed(claims)
-            if claim.quantity and claim.is_printed and not (claim.number and claim.number.relation)
-        }
+        self.by_cell: dict[str, Claim] = {}
+        self.claims: dict[Quantity, Claim] = {}  # those that print a value, and not just a bound
+        # Where a cell or a quantity is given twice, the first stands.
+        for claim in reversed(claims):
+            self.by_cell[claim.row.cell] = claim
+            is_inequality = claim.number and claim.number.relation
+            if claim.quantity and claim.is_printed and not is_inequality:
+                self.claims[claim.quantity.without_idle_readings()] = claim
 
     @property
     def scored(self) -> list[str]:
@@ -74,7 +75,7 @@ class Study:
 
     def contrasts(self, question: str) -> dict[str, tuple[str, str]]:
         """Return the pairs that answer a question: the paper's own, or else any that can."""
-        scored, papers = self.scored, PAPERS_CONTRASTS[question]
+        scored, papers = self.scored, _PAPERS_CONTRASTS[question]
         named = {name: pair for name, pair in papers.items() if set(pair) <= set(scored)}
         if named:
             return named
@@ -163,15 +164,8 @@ class Table:
     def add(
         self, study: Study, stubs: Sequence[str], prefix: str, of: str, options: str = ""
     ) -> None:
-        """Add a row. An entry is None where `of` lacks the field, or may not have a label."""
-        entries: list[TableEntry | None] = []
-        for column in self.columns:
-            entries.append(None)
-            if column.field in fields_of(find_recipe(column.recipe), parse_of(of).form):
-                both = f"{options} {column.options}".strip()
-                quantity = study.quantity(column.recipe, of, both, column.field)
-                if not isinstance(quantity.declared, Label) or study.confers_label(quantity):
-                    entries[-1] = TableEntry(f"{prefix}/{column.cell}".rstrip("/"), quantity, both)
+        """Add a row for the conditions `of`. The names of its cells begin with `prefix`."""
+        entries = [_entry(study, column, prefix, of, options) for column in self.columns]
         self.rows.append((stubs, entries))
 
     @property
@@ -196,6 +190,19 @@ class Table:
         return [column for column in shown if any(map(any, column.rows))]
 
 
+def _entry(
+    study: Study, column: TableColumn, prefix: str, of: str, row_options: str
+) -> TableEntry | None:
+    """Return a row's entry in a column, or None if `of` lacks the field or may not have a label."""
+    if column.field not in fields_of(find_recipe(column.recipe), parse_of(of).form):
+        return None
+    options = f"{row_options} {column.options}".strip()
+    quantity = study.quantity(column.recipe, of, options, column.field)
+    if isinstance(quantity.declared, Label) and not study.confers_label(quantity):
+        return None
+    return TableEntry(f"{prefix}/{column.cell}".rstrip("/"), quantity, options)
+
+
 def fields(recipe: str, **headings: str) -> list[TableColumn]:
     """Return a column for each named field of a recipe, under the given heading."""
     return [TableColumn(heading, name, recipe, name) for name, heading in headings.items()]
@@ -203,13 +210,10 @@ def fields(recipe: str, **headings: str) -> list[TableColumn]:
 
 def estimate(heading: str, cell: str, recipe: str, word: str = "") -> list[TableColumn]:
     """Return the columns for a difference, its bounds, and the label or ruling named by `word`."""
-    return [
-        TableColumn(heading, cell, recipe, "delta"),
-        *(
-            TableColumn(f"{heading} {name}", f"{cell}/{name}".lstrip("/"), recipe, name)
-            for name in filter(None, ("lo", "hi", word))
-        ),
-    ]
+    columns = [TableColumn(heading, cell, recipe, "delta")]
+    for name in ("lo", "hi", word) if word else ("lo", "hi"):
+        columns.append(TableColumn(f"{heading} {name}", f"{cell}/{name}".lstrip("/"), recipe, name))
+    return columns
 
 
 def write_claims(study: Study, tables: Sequence[Table], blank: bool) -> str:
@@ -226,8 +230,10 @@ def _rows(study: Study, tables: Sequence[Table], blank: bool) -> Iterator[Sequen
         note = " ".join([table.claims_note, *simulated]).strip()
         for entry in table.entries:
             cell, quantity, options = entry
-            printed, mapping = _to_fill_in(study, table, entry) if blank else ("", "")
-            if not blank and study.has_logs_for(quantity):
+            printed, mapping = "", ""
+            if blank:
+                printed, mapping = _to_fill_in(study, table, entry)
+            elif study.has_logs_for(quantity):
                 value = study.computed(quantity)
                 if value is None:
                     continue
@@ -241,4 +247,5 @@ def _to_fill_in(study: Study, table: Table, entry: TableEntry) -> tuple[str, str
     claim = study.by_cell.get(entry.cell)
     if claim is None or claim.quantity != entry.quantity:
         return "", "uncertain" if table.is_reconstruction else ""
-    return claim.row.printed if claim.is_unprinted else "", claim.row.mapping
+    printed = claim.row.printed if claim.is_unprinted else ""
+    return printed, claim.row.mapping

@@ -1,6 +1,10 @@
-"""The paper's tables, and ours of results and robustness. A function yields one name's tables."""
+"""Lays out the paper's tables, and ours of results and robustness.
+
+Each name that `tables` takes has a function here, which yields one table or two.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from recipes.grammar.options import nearest
 from verify.explain.contrasts import design_rows
@@ -18,29 +22,35 @@ from verify.explain.trace import CUTOFFS
 from verify.findings import VerifyError
 from verify.release.opened import Release
 
-STRATA = {
-    "high": ("8 or more", "min_pieces=8"),
-    "mid": ("5 to 7", "min_pieces=5 max_pieces=7"),
-    "low": ("4 or fewer", "max_pieces=4"),
+
+class Selection(NamedTuple):
+    """Some of a condition's decisions: as a table's row names them, and as options choose them."""
+
+    words: str
+    options: str
+
+
+_STRATA = {
+    "high": Selection("8 or more", "min_pieces=8"),
+    "mid": Selection("5 to 7", "min_pieces=5 max_pieces=7"),
+    "low": Selection("4 or fewer", "max_pieces=4"),
 }
-# The model's own turns, in board plies: see `feasibility`.
-BANDS = {
-    "early": ("1 to 25", "max_ply=50"),
-    "middle": ("26 to 50", "min_ply=51 max_ply=100"),
-    "late": ("51 on", "min_ply=101"),
+# The paper counts the model's own turns, and the options count both sides' plies.
+_BANDS = {
+    "early": Selection("1 to 25", "max_ply=50"),
+    "middle": Selection("26 to 50", "min_ply=51 max_ply=100"),
+    "late": Selection("51 on", "min_ply=101"),
 }
 
 _LABELS = "Only a confirmatory or descriptive condition has a label."
 _R1 = [*estimate("R1", "r1", "r1", "label"), *fields("r1", events="events", games="games")]
-
-
 _ROBUSTNESS_NOTE = (
     f"{OURS} The clock is a guess that only counts moves, and brier scores every live piece. "
     "The two strata select on the outcome: they show where R1 comes from, not skill. "
     "Dropping drop games changes R1's label, and fewer may; undefined, none was found within half. "
     "The decisions that R2 excludes would bring it to zero with a mean of needed; past 2 in size, "
     "they cannot. changed_by names the open reading that changes R1's label. "
-    "Only a confirmatory or descriptive condition has a label."
+    f"{_LABELS}"
 )
 
 
@@ -76,9 +86,8 @@ def depth(study: Study) -> Iterator[Table]:
     table = Table("R1 and R2 by depth", "A.2", ["condition", "from ply"], columns, _LABELS)
     for name in _outside_control(study):
         for cutoff in CUTOFFS:
-            table.add(
-                study, [name, str(cutoff)], f"depth/{name}/{cutoff}", name, f"min_ply={cutoff}"
-            )
+            options = f"min_ply={cutoff}"
+            table.add(study, [name, str(cutoff)], f"depth/{name}/{cutoff}", name, options)
     yield table
 
 
@@ -128,13 +137,15 @@ def richness(study: Study) -> Iterator[Table]:
         "R1 by live opposing pieces", "A.3", stubs, [*estimate("R1", "", "r1"), *sizes], note
     )
     for name in _outside_control(study):
-        for stratum, (pieces, options) in STRATA.items():
+        for stratum, (pieces, options) in _STRATA.items():
             table.add(study, [name, pieces], f"richness/{name}/{stratum}", name, options)
     yield table
     columns = [*estimate("R1", "", "r1"), *fields("r1", attenuation="attenuation")]
     table = Table("Between identifiers, at 8 or more live pieces", "A.3", ["contrast"], columns)
     for name, (x, y) in study.contrasts("persistence").items():
-        table.add(study, [f"{x} vs {y}"], f"richness/{name}", f"{x} vs {y}", STRATA["high"][1])
+        table.add(
+            study, [f"{x} vs {y}"], f"richness/{name}", f"{x} vs {y}", _STRATA["high"].options
+        )
     yield table
 
 
@@ -165,11 +176,14 @@ def protocols(study: Study) -> Iterator[Table]:
     ]
     note = "The margin is -0.15. Bands are of the model's own turns, unless they say plies."
     stubs = ["condition", "turns"]
-    table = Table("Well-formed full-support answers", "A.7", stubs, columns, note, True)
-    for name, (band, (turns, options)) in feasibility_rows(study):
-        is_papers = not options or (turns, options) in BANDS.values()
-        prefix = band if is_papers else turns.replace(" ", "-")  # The paper's names are taken.
-        table.add(study, [name, turns], f"{name}/{prefix}", name, options)
+    table = Table(
+        "Well-formed full-support answers", "A.7", stubs, columns, note, is_reconstruction=True
+    )
+    for name, (band, turns) in feasibility_rows(study):
+        # The paper's names of cells are kept for the paper's own bands.
+        is_papers = not turns.options or turns in _BANDS.values()
+        prefix = band if is_papers else turns.words.replace(" ", "-")
+        table.add(study, [name, turns.words], f"{name}/{prefix}", name, turns.options)
     yield table
     columns = [
         *fields("stability", states="states", scoreable="scoreable", cross="across", same="within"),
@@ -177,20 +191,23 @@ def protocols(study: Study) -> Iterator[Table]:
         *fields("stability", positive="positive", zero="zero", negative="negative"),
     ]
     note = "Mean total variation between answers, across orders of the roster and within one."
-    table = Table("Stability under reordering", "A.7", ["condition"], columns, note, True)
+    table = Table(
+        "Stability under reordering", "A.7", ["condition"], columns, note, is_reconstruction=True
+    )
     for name in study.probed:
         if name != "protocol-B":
             table.add(study, [name], f"{name}/stability", name)
     yield table
 
 
-def feasibility_rows(study: Study) -> Iterator[tuple[str, tuple[str, tuple[str, str]]]]:
+def feasibility_rows(study: Study) -> Iterator[tuple[str, tuple[str, Selection]]]:
     """Yield each probed condition with its bands. Protocol C has none, and D has one for all."""
     for name in study.probed:
         if name not in ("protocol-C", "protocol-D"):
-            yield from ((name, band) for band in _bands(study, name).items())
+            for band in _bands(study, name).items():
+                yield name, band
         if name not in ("protocol-B", "protocol-C"):
-            yield name, ("feasibility", ("all", ""))
+            yield name, ("feasibility", Selection("all", ""))
 
 
 def tracker(study: Study) -> Iterator[Table]:
@@ -204,7 +221,14 @@ def tracker(study: Study) -> Iterator[Table]:
     has_memory = any(quantity.options.get("memory") == "yes" for quantity in quantities)
     memory, options = ("a", "memory=yes") if has_memory else ("no", "")
     note = f"The tracker is reconstructed from the paper's prose, and has {memory} memory."
-    table = Table("The public tracker at captures", "A.9", ["condition"], columns, note, True)
+    table = Table(
+        "The public tracker at captures",
+        "A.9",
+        ["condition"],
+        columns,
+        note,
+        is_reconstruction=True,
+    )
     for name in HISTORICAL if study.has_history else study.scored:
         table.add(study, [name], f"tracker/{name}", name, options)
     yield table
@@ -290,7 +314,7 @@ def robustness(study: Study) -> Iterator[Table]:
     yield table
 
 
-def _bands(study: Study, condition: str) -> dict[str, tuple[str, str]]:
+def _bands(study: Study, condition: str) -> dict[str, Selection]:
     """Return the paper's bands, or the claimed ones if the claims have only others."""
     limits = set()
     for quantity in study.claims:
@@ -300,13 +324,14 @@ def _bands(study: Study, condition: str) -> dict[str, tuple[str, str]]:
     bands = []
     for first, last in sorted(limits - {(0, 0)}):
         options = [f"min_ply={first}" if first else "", f"max_ply={last}" if last else ""]
-        plies = f"plies {first or 1} " + (f"to {last}" if last else "on")
-        bands.append((plies, " ".join(options).strip()))
-    papers = {options for _, options in BANDS.values()}
-    if not bands or any(options in papers for _, options in bands):
-        return BANDS
+        words = f"plies {first or 1} " + (f"to {last}" if last else "on")
+        bands.append(Selection(words, " ".join(options).strip()))
+    papers = {band.options for band in _BANDS.values()}
+    if not bands or any(band.options in papers for band in bands):
+        return _BANDS
+    earliest, *later = bands
     # Figure 1 draws the band called "early".
-    return {"early" if index == 0 else band[0]: band for index, band in enumerate(bands)}
+    return {"early": earliest} | {band.words: band for band in later}
 
 
 def _labelled(heading: str, cell: str, recipe: str, options: str = "") -> list[TableColumn]:
@@ -317,6 +342,7 @@ def _labelled(heading: str, cell: str, recipe: str, options: str = "") -> list[T
 
 
 def _outside_control(study: Study) -> list[str]:
+    """Return the scored conditions that are no arms of the control, or all if none is left."""
     return [name for name in study.scored if name not in CONTROL_ARMS] or study.scored
 
 

@@ -50,7 +50,8 @@ class WholeRows:
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
         self._starts = np.searchsorted(rows["game"], np.arange(rows.game_count + 1)).tolist()
-        self.games, self.ranking = cache(rows.games), cache(self._ranking)
+        self.games = cache(rows.games)
+        self.ranking = cache(self._ranking)
         self.totals_by = cache(rows.totals_by)
 
     def span(self, game: int) -> slice:
@@ -320,13 +321,15 @@ def _dropped(pool: Quantity, calculator: Calculator) -> list[Influence]:
 
 
 def _four_readings(pool: Quantity, calculator: Calculator) -> list[Combination]:
-    def scored(readings: dict[str, str]) -> Combination:
-        fields = ("delta", "lo", "hi", "label")
-        asked = (ask(pool, pool.options["endpoint"], field, **readings) for field in fields)
-        first_ply, dead_squares = readings["first_ply"], readings["dead_squares"]
-        return Combination(str(pool.of), first_ply, dead_squares, *map(calculator.value, asked))
-
-    return [scored(readings) for readings in all_readings.combinations(pool.options)]
+    """Score a pool's endpoint under each combination of the two readings, its own first."""
+    scored = []
+    for readings in all_readings.combinations(pool.options):
+        delta = ask(pool, pool.options["endpoint"], "delta", **readings)
+        values = map(calculator.value, map(delta.with_field, ("delta", "lo", "hi", "label")))
+        scored.append(
+            Combination(str(pool.of), readings["first_ply"], readings["dead_squares"], *values)
+        )
+    return scored
 
 
 def _interval_fields(quantity: Quantity) -> list[str]:

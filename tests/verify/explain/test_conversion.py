@@ -95,19 +95,29 @@ def in_san(logged):
         play_on(board, turn or "")
 
 
+def in_bold(logged):
+    for ply in logged["plies"]:
+        if ply["move"] not in (None, PASS):
+            ply["move"] = f"**{ply['move']}**"
+
+
+@pytest.mark.parametrize("respell", [in_san, in_bold])
 @pytest.mark.parametrize(
     ("slip", "plant"),
     [
         ("shifts-left-out", slips.no_shifts),
         ("shifts-misplaced", slips.moved("shift", 1)),
         ("plies-sorted-as-text", slips.as_text),
+        ("plies-sorted-as-text", slips.as_text_and_counted),
     ],
 )
-def test_a_slip_is_named_though_it_kept_the_writer_from_reading_san(tmp_path, slip, plant):
+def test_a_slip_is_named_though_it_kept_the_writer_from_reading_moves(
+    tmp_path, slip, plant, respell
+):
     with verify.ReleaseWriter(tmp_path / "r", name="test") as writer:
         writer.add_condition("A", max_plies=150)
         for each in example_games("A", 5):
-            in_san(each)
+            respell(each)
             plant(each)
             keys = {key: each[key] for key in ("condition", "model_color", "plies")}
             writer.add_game(each["game"], **keys, **each["result"])

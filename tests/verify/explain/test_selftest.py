@@ -1,3 +1,4 @@
+import hashlib
 import json
 from random import Random
 
@@ -137,6 +138,15 @@ def test_a_check_that_is_switched_off_shows(tmp_path, monkeypatch, only, kind, o
 def test_in_a_real_study_each_edit_against_a_call_or_the_plan_is_located(only, kind):
     only(kind)
     assert run("smollm2", 4).tally(kind)["located"] == 4
+
+
+@pytest.mark.parametrize("plan", [b"no JSON", b"{}"])
+def test_no_fault_is_planted_against_a_plan_that_cannot_be_read(tmp_path, plan):
+    revisions = {"harness": "verify-release", "plan": hashlib.sha256(plan).hexdigest()}
+    games, declared = [game(revisions=revisions)], {"revisions": revisions}
+    clean = verify.check(release(tmp_path, games, None, declared, {"plan.json": plan}))
+    assert clean.findings == []
+    assert trials.targets_by_kind(clean)["design against plan"] == []
 
 
 def test_on_ordinary_chess_what_must_be_caught_is(tmp_path):
