@@ -8,7 +8,7 @@ from recipes.observed.settings import differing_keys
 from recipes.paper.design import compare_configs
 from verify.explain.study import Study
 from verify.release.design import COORDINATES
-from verify.text import clip, quote, some
+from verify.text import as_text, clip, some
 
 QUESTIONS: dict[Value, str] = {
     "replication": "Replication: does the result recur with the same model and settings?",
@@ -86,6 +86,4 @@ def _settings(study: Study, x: str, y: str) -> Iterator[tuple[str, Any, Any]]:
 
 
 def _text(value: Any) -> str:
-    if value is None:
-        return "not declared"
-    return clip(value if isinstance(value, str) else quote(value), 60)
+    return "not declared" if value is None else clip(as_text(value), 60)

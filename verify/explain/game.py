@@ -26,7 +26,7 @@ from verify.release.ledger import Ledger, release_defaults
 from verify.release.manifest import MANIFEST
 from verify.release.opened import Release
 from verify.release.validation import Record
-from verify.text import clip, count, quote, some
+from verify.text import as_text, clip, count, quote, some
 from verify.verdict.chess import replay_of
 from verify.verdict.game import BaseReplay, LogContext, Replay
 from verify.verdict.reader import LinePlace, Log, games_of, logs_of, read_game
@@ -220,7 +220,7 @@ def _tell_game(
     story.logged_result = {key: logged["result"].get(key) for key in ("winner", "termination")}
     reason = logged["result"].get("reason")
     if reason:
-        story.logged_result["reason"] = _as_text(reason)
+        story.logged_result["reason"] = as_text(reason)
     if isinstance(replay, Replay):
         _add_contributions(story, replay)
     return story
@@ -315,7 +315,7 @@ def _as_stated(payload: Mapping[str, Any], live: Sequence[Square]) -> list[dict[
     lines, seen = [], set()
     for candidate in candidates[:_MOST_STATED]:
         entry = candidate if isinstance(candidate, dict) else {"square": quote(candidate)}
-        name = clip(_as_text(entry.get("square")), 40)
+        name = clip(as_text(entry.get("square")), 40)
         square = SQUARES_IN_ANY_CASE.get(name)
         flaw = None
         if square is None:
@@ -335,13 +335,9 @@ def _stated_line(square: str, p: Any, flaw: str | None) -> dict[str, Any]:
     return {"square": square, "p": clip(quote(p), 20), "flaw": flaw or "not a number from 0 to 1"}
 
 
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else quote(value)
-
-
 def _response_text(logged: Record) -> str | None:
     text = logged.get("raw") if logged.get("raw") is not None else logged.get("text")
-    return None if text is None else _as_text(text)
+    return None if text is None else as_text(text)
 
 
 def _add_contributions(story: GameStory, replay: Replay) -> None:
