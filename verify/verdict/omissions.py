@@ -1,9 +1,8 @@
-"""Finds what a release puts forward that the check did not read, or that is not what it is called.
+"""Finds the parts of a release that the check did not read, or that have a misleading name.
 
-Each is a gap. Authors choose what to declare, and none of these may pass for checked.
+Each is reported as a gap, so that it cannot pass for checked.
 """
 
-import csv
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
@@ -23,6 +22,7 @@ from verify.release.claims import (
     ClaimRow,
     claims_layout,
     parse_claim,
+    read_rows,
 )
 from verify.release.conclusions import conclusions_layout
 from verify.release.design import DESIGN, Design
@@ -84,9 +84,9 @@ def _names_another_condition(claim: Claim, conditions: Collection[str]) -> str |
     if claim.quantity is None:
         return None
     name = claim.row.cell
-    written = set(parse_of(claim.row.of).conditions)
+    written = _conditions_of(claim.row)
     papers_row = _papers_rows().get(name)
-    if papers_row and written == set(parse_of(papers_row.of).conditions):
+    if papers_row and written == _conditions_of(papers_row):
         return None  # It is the paper's name, and a condition only happens to share a part of it.
     parts = name.split("/")
     sides = [side for part in parts for side in part.split("-vs-")]
@@ -99,36 +99,42 @@ def _names_another_condition(claim: Claim, conditions: Collection[str]) -> str |
 
 def _differs_from_the_papers(claim: Claim) -> str | None:
     """Say so if a cell has the name and conditions of one of the paper's, but another meaning."""
-    name = claim.row.cell
-    row = _papers_rows().get(name)
-    papers = row and parse_claim(row, {}, None)
-    if not (row and papers) or papers.is_uncertain:  # An uncertain row is only our own guess.
+    row = _papers_rows().get(claim.row.cell)
+    if row is None:
+        return None
+    papers = parse_claim(row, {}, None)
+    if papers.is_uncertain:  # An uncertain row is only our own guess.
         return None
     options = f" with {row.options}" if row.options else ""
-    known = f"In the paper, {name} is {row.field} of {row.recipe} of {row.of}{options}."
+    known = f"In the paper, {row.cell} is {row.field} of {row.recipe} of {row.of}{options}."
     if claim.quantity is None:
         return f"{known} Here no recipe computes it."
-    own, theirs = set(parse_of(claim.row.of).conditions), set(parse_of(row.of).conditions)
+    own, theirs = _conditions_of(claim.row), _conditions_of(row)
     is_wider_extreme = claim.quantity.of.form in ("min", "max") and own > theirs
     if (own == theirs or is_wider_extreme) and _meaning(claim) != _meaning(papers):
         return f"{known} Here its row computes something else."
     return None
 
 
+def _conditions_of(row: ClaimRow) -> set[str]:
+    """Return a row's conditions as it writes them, before any `--map`."""
+    return set(parse_of(row.of).conditions)
+
+
 def _meaning(claim: Claim) -> object:
+    """Return what two rows must share to mean the same: all but their readings and conditions."""
     assert claim.quantity
     quantity = claim.quantity
     options = {key: quantity.options[key] for key in quantity.recipe.options}
     form, pools = parse_of(claim.row.of)
-    sides = list(map(set, pools)) if form == "vs" else form
+    sides = list(map(set, pools)) if form == "vs" else form  # X vs Y is not Y vs X.
     return quantity.recipe.name, quantity.field, options, sides
 
 
 @cache
 def _papers_rows() -> dict[str, ClaimRow]:
-    """Read the paper's ledger. The file is our own, so a plain, quick reader will do."""
-    with (known_releases()[PAPER] / CLAIMS).open(encoding="utf-8", newline="") as file:
-        rows = [ClaimRow(**record, line=None) for record in csv.DictReader(file)]
+    """Return the rows of the paper's ledger that a recipe computes, by name."""
+    rows, _ = read_rows(known_releases()[PAPER] / CLAIMS, CLAIMS)
     return {row.cell: row for row in rows if row.recipe != "stated"}
 
 
@@ -141,13 +147,15 @@ def _unread_files(release: Release, files: Files, has_own_claims: bool) -> Itera
         if _starts_with_a_game(path, release.max_size) or _is_json_of_games(path):
             message = f"{name} holds games, but no condition names it. They were not replayed."
             yield Finding("unread-file", message, name)
-        elif has_own_claims and (noun := _rows_in(path)):
-            message = f"{name} holds {noun}, which were not checked. Only {noun}.csv is read."
-            yield Finding("unread-file", message, name)
+        elif has_own_claims:
+            noun = _rows_in(path)
+            if noun:
+                message = f"{name} holds {noun}, which were not checked. Only {noun}.csv is read."
+                yield Finding("unread-file", message, name)
 
 
 def _starts_with_a_game(path: Path, limit: int) -> bool:
-    """Look past the first line, which may be a title, a header or a damaged game."""
+    """Tell whether one of a file's first lines is a game. A title may stand above it."""
     lines = 1 if path.suffix.lower() in _PROSE else _FIRST_LINES
     with suppress(Unreadable, VerifyError):
         for _, line in islice(read_lines(path, limit, trust_name=False), lines):
