@@ -84,6 +84,10 @@ class Cell:
         """Whether it is one of the kit's measures of robustness, and not one of the paper's."""
         return self.claim.quantity is not None and self.claim.quantity.is_ours
 
+    @property
+    def _hundredths(self) -> str:
+        return "%" if "%" in self.printed else "pp"
+
     def is_computed_as_ruled_out(self, key: str) -> bool:
         """Tell whether the cell was computed under a reading that the paper rules out."""
         if not self.population or key not in self.quantity.recipe.readings:
@@ -93,13 +97,14 @@ class Cell:
 
     def show(self, value: Value) -> str:
         """Format a value with enough digits to tell it from the printed one."""
-        return number(value, max(6, min(17, sum(map(str.isdigit, self.printed)) + 1)))
+        printed_digits = sum(map(str.isdigit, self.printed))
+        return number(value, max(6, min(17, printed_digits + 1)))
 
     def in_unit(self, value: Value) -> str:
         """Format a value in the printed one's unit, such as 24.3%, or a label in plain words."""
         printed = self.claim.number
         if isinstance(value, int | float) and printed and printed.is_hundredths:
-            return self.show(100.0 * value) + ("%" if "%" in self.printed else "pp")
+            return self.show(100.0 * value) + self._hundredths
         return self.show(in_words(self.quantity, value))
 
     def as_in_paper(self, value: Value) -> str:
@@ -110,15 +115,17 @@ class Cell:
         printed = self.claim.number
         if printed is None or not isinstance(value, int | float):
             return self.in_unit(value)
-        scale, unit = 1, "×" if self.printed.endswith(("×", "x")) else ""
-        if printed.is_hundredths:
-            scale, unit = 100, "%" if "%" in self.printed else "pp"
-        decimals = min(max(0, round(-log10(printed.last_place * scale))), _MOST_DECIMALS)
         if printed.relation and isinstance(value, float):  # "<0" says nothing of precision.
             return self.in_unit(value)
+        scale = 100 if printed.is_hundredths else 1
+        unit = "×" if self.printed.endswith(("×", "x")) else ""
+        if printed.is_hundredths:
+            unit = self._hundredths
+        decimals = min(max(0, round(-log10(printed.last_place * scale))), _MOST_DECIMALS)
         while decimals < _MOST_DECIMALS and not printed.matches(value):
             rounded = round(value * scale, decimals)
-            if not printed.matches(rounded / scale) and (rounded or not value):
+            looks_like_zero = rounded == 0 and value != 0
+            if not printed.matches(rounded / scale) and not looks_like_zero:
                 break
             decimals += 1
         is_signed = self.printed.startswith(("+", "-", "−")) and self.quantity.kind != "count"
@@ -172,8 +179,12 @@ def judge_claims(
 ) -> Cells:
     """Compare each claim with the logs. Those of `foreign` conditions are of another study."""
     progress("Resampling games", 0, None)
-    quantities = (claim.quantity for claim in claims if claim.quantity)
-    calculator.resample(q for q in quantities if not gap_of(q, logs) or is_provisional(q, logs))
+    quantities = [claim.quantity for claim in claims if claim.quantity]
+    calculator.resample(
+        quantity
+        for quantity in quantities
+        if not gap_of(quantity, logs) or is_provisional(quantity, logs)
+    )
     cells = []
     for done, claim in enumerate(claims):
         progress("Recomputing cells", done, len(claims))
@@ -202,7 +213,8 @@ def _judge(claim: Claim, logs: Logs, calculator: Calculator, foreign: Collection
     if chess and isinstance(quantity.recipe, RowRecipe) and quantity.recipe.name != "games":
         why = f"The recipe {quantity.recipe.name} is not for ordinary chess ({some(chess)})."
         return replace(cell, reason=why)
-    if gap := gap_of(quantity, logs):
+    gap = gap_of(quantity, logs)
+    if gap:
         provisional = calculator.value(quantity) if is_provisional(quantity, logs) else None
         return replace(cell, reason=gap, provisional=provisional)
     is_unseeded = quantity.is_resampled and not calculator.bootstrap.is_seeded
@@ -212,7 +224,8 @@ def _judge(claim: Claim, logs: Logs, calculator: Calculator, foreign: Collection
         population=calculator.population(quantity),
         band=calculator.spread(quantity) if is_unseeded else None,
     )
-    if others := [name for name in quantity.of.conditions if name in foreign]:
+    others = [name for name in quantity.of.conditions if name in foreign]
+    if others:
         return replace(cell, reason=f"The logs of {some(others)} are of another study.")
     if quantity.rests_on_draws and not quantity.is_resampled and not calculator.bootstrap.is_seeded:
         return replace(cell, reason="It depends on the resampling, for which no seed is declared.")
@@ -225,10 +238,19 @@ def _judge(claim: Claim, logs: Logs, calculator: Calculator, foreign: Collection
     if not claim.is_printed:
         reason = None if claim.is_unprinted else "No printed value is known."
         return replace(cell, reason=reason, is_sound=True)
-    if emptiness := _why_agreement_is_empty(cell):
+    emptiness = _why_agreement_is_empty(cell)
+    if emptiness:
         reason = f"It is printed as {cell.printed}, which {emptiness}. Its agreement shows nothing."
         return replace(cell, reason=reason, is_sound=True)
     return replace(cell, verdict="compatible" if is_unseeded else "match", is_sound=True)
+
+
+def is_exact_count(claim: Claim) -> bool:
+    """Tell whether a claim prints a count in full, and so stands for one value and no range."""
+    printed = claim.number
+    if printed is None or claim.quantity is None:
+        return False
+    return claim.quantity.kind == "count" and not printed.relation and printed.last_place <= 1
 
 
 def why_too_wide(cell: Cell) -> str | None:
@@ -250,7 +272,10 @@ def why_too_wide(cell: Cell) -> str | None:
 
 
 def _why_agreement_is_empty(cell: Cell) -> str | None:
-    """A loose inequality says what its author means, so it is empty only if it cannot be false."""
+    """Say why a printed number's agreement with the logs shows nothing, if that is so.
+
+    A loose inequality may be what its author means, so it is refused only if it cannot be false.
+    """
     printed = cell.claim.number
     if printed is None or not printed.relation:
         return why_too_wide(cell)
@@ -260,6 +285,7 @@ def _why_agreement_is_empty(cell: Cell) -> str | None:
 
 
 def _disagreement(cell: Cell) -> Cell:
+    """Judge a cell that differs from the logs. An uncertain row is left unchecked."""
     if not cell.claim.is_uncertain:
         return replace(cell, verdict="mismatch", is_sound=True)
     reason = (
@@ -338,7 +364,8 @@ def describe_difference(cell: Cell) -> str:
 
 
 def _gaps(cells: Sequence[Cell]) -> Iterator[Finding]:
-    if unchecked := [cell for cell in cells if cell.verdict == "unchecked"]:
+    unchecked = [cell for cell in cells if cell.verdict == "unchecked"]
+    if unchecked:
         blank = sum(not cell.printed for cell in unchecked)
         of_them = f", {blank:,} of them with no printed value" if blank else ""
         message = f"{count(len(unchecked), 'number')} could not be checked{of_them}."
@@ -364,7 +391,8 @@ def _notes_on_rounding(cells: Sequence[Cell]) -> Iterator[Finding]:
         if printed.value == 0 and abs(cell.computed) > TIE:
             yield cell.claim.finding("printed-zero", f"{shown} That is not zero.")
         finer = sum(times for place, times in of_its_kind.items() if place < printed.last_place)
-        if 2 * finer > of_its_kind.total() - 1:
+        others = of_its_kind.total() - 1
+        if 2 * finer > others:
             message = f"{shown} Most numbers of its kind have more decimals, and so a tighter test."
             yield cell.claim.finding("few-decimals", message)
 

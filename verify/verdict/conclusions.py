@@ -26,10 +26,23 @@ from verify.limits import LIMITS
 from verify.release.conclusions import Conclusion, ConclusionRows
 from verify.release.printed import NotANumber, parse_printed, plain_word
 from verify.text import Hints, clip, count, quote, some
-from verify.verdict.cells import Cell
+from verify.verdict.cells import Cell, is_exact_count
 
 Relation = Literal["<", "<=", "=", ">=", ">"]
+Judgement = Literal["holds", "fails", "cannot-tell", "unchecked", "invalid"]
 PossibleValues = Spread | None  # a range of numbers, a set of words, or none
+
+_TOKEN = re.compile(r"[<>]=?|[=≤≥]|[^\s<>=≤≥]+")
+_RELATIONS: dict[str, Relation] = {
+    "<": "<",
+    "<=": "<=",
+    "≤": "<=",
+    "=": "=",
+    ">=": ">=",
+    "≥": ">=",
+    ">": ">",
+}
+_PLAIN_WORDS = frozenset(map(plain_word, WORDS))
 
 
 class TermValues(NamedTuple):
@@ -57,8 +70,7 @@ def _as_printed(cell: Cell) -> PossibleValues:
         return Band(nextafter(low + 2 * TIE, inf), high)
     if number.relation == "<":
         return Band(low, nextafter(high - 2 * TIE, -inf))
-    is_exact = claim.quantity.kind == "count" and not number.relation and number.last_place <= 1
-    return exactly(number.value) if is_exact else Band(low, high)
+    return exactly(number.value) if is_exact_count(claim) else Band(low, high)
 
 
 def _as_recomputed(cell: Cell) -> PossibleValues:
@@ -75,7 +87,9 @@ def plainly(spread: PossibleValues) -> PossibleValues:
 def decide(left: PossibleValues, relation: Relation, right: PossibleValues) -> bool | None:
     """Return True if a relation holds for all these values, False if for none, or else None."""
     if isinstance(left, frozenset) and isinstance(right, frozenset):
-        return True if len(left | right) == 1 else False if left.isdisjoint(right) else None
+        if left.isdisjoint(right):
+            return False
+        return True if len(left | right) == 1 else None
     if not (isinstance(left, Band) and isinstance(right, Band)):
         return None
     below, above = left.high < right.low - TIE, right.high < left.low - TIE
@@ -87,15 +101,7 @@ def decide(left: PossibleValues, relation: Relation, right: PossibleValues) -> b
         ">=": (at_least, below),
         ">": (above, at_most),
     }[relation]
-    return True if always else False if never else None
-
-
-_TOKEN = re.compile(r"[<>]=?|[=≤≥]|[^\s<>=≤≥]+")
-_RELATIONS: dict[str, Relation] = {
-    **{"<": "<", "<=": "<=", "=": "=", ">=": ">=", ">": ">"},
-    **{"≤": "<=", "≥": ">="},
-}
-_PLAIN_WORDS = frozenset(map(plain_word, WORDS))
+    return always if always or never else None
 
 
 class InvalidTest(ValueError):
@@ -140,14 +146,17 @@ def parse_test(text: str, cells: Mapping[str, Cell], hints: Hints) -> list[TermP
     pairs: list[TermPair] = []
     for chain in _chains(_TOKEN.findall(text)):
         terms = [_term(token, cells, hints) for token in chain[::2]]
-        pairs += map(TermPair, terms, (_RELATIONS[token] for token in chain[1::2]), terms[1:])
+        relations = [_RELATIONS[token] for token in chain[1::2]]
+        pairs += map(TermPair, terms, relations, terms[1:])
     for pair in pairs:
-        if fault := _fault(pair):
+        fault = _fault(pair)
+        if fault:
             raise InvalidTest(f"{quote(str(pair))} {fault}.")
     return pairs
 
 
 def _chains(tokens: list[str]) -> Iterator[list[str]]:
+    """Split tokens at each "and". Yield each chain, in which terms and relations alternate."""
     groups = [list(group) for _, group in groupby(tokens, lambda token: token.lower() == "and")]
     if len(groups) % 2 == 0 or any(len(group) > 1 for group in groups[1::2]):
         raise InvalidTest('Each "and" must stand between two comparisons.')
@@ -162,18 +171,25 @@ def _chains(tokens: list[str]) -> Iterator[list[str]]:
 
 
 def _term(text: str, cells: Mapping[str, Cell], hints: Hints) -> Term:
-    value: float | str | None = text if plain_word(text) in _PLAIN_WORDS else None
-    with suppress(NotANumber):
-        value = value if "," in text else parse_printed(text, is_count=False).value
+    """Read a term as a number, a word or a cell, in that order."""
+    value = _number_or_word(text)
     if value is not None:
-        return Term(text, TermValues(exactly(value), exactly(value)))
-    if (cell := cells.get(text)) is None:
+        return Term(text, TermValues(value, value))
+    cell = cells.get(text)
+    if cell is None:
         raise InvalidTest(f"{quote(text)} is no number, word or cell. {clip(hints(text), 400)}")
     if cell.verdict == "stated":
         raise InvalidTest(
             f"No recipe computes {quote(text)}, so a test cannot use it. Write its number."
         )
     return Term(text, TermValues(_as_printed(cell), _as_recomputed(cell)), cell)
+
+
+def _number_or_word(text: str) -> PossibleValues:
+    if "," not in text:  # A comma could mark either thousands or decimals.
+        with suppress(NotANumber):
+            return exactly(parse_printed(text, is_count=False).value)
+    return exactly(text) if plain_word(text) in _PLAIN_WORDS else None
 
 
 def _fault(pair: TermPair) -> str | None:
@@ -193,16 +209,13 @@ def _fault(pair: TermPair) -> str | None:
     return "compares words of different fields" if left.words and not is_alike else None
 
 
-Judgement = Literal["holds", "fails", "cannot-tell", "unchecked", "invalid"]
-
-
 class JudgedPair(NamedTuple):
     """One comparison, judged as printed and from the logs."""
 
     pair: TermPair
     printed: Judgement
     recomputed: Judgement
-    is_excused: bool  # It would fail, but rests on a guess.
+    is_excused: bool  # It would fail, but a row is marked uncertain.
 
     @property
     def cells(self) -> list[str]:
@@ -237,10 +250,14 @@ class Judged:
         return f"<Conclusion {clip(self.conclusion.name, 30)!r}: {judgements}>"
 
     @property
+    def cells(self) -> list[Cell]:
+        """The cells that its comparisons name, in order and with repeats."""
+        return [cell for judged in self.pairs for cell in judged.pair.cells]
+
+    @property
     def is_uncertain(self) -> bool:
         """Whether its row, or that of a cell which it uses, is marked `uncertain`."""
-        cells = (cell for judged in self.pairs for cell in judged.pair.cells)
-        return self.conclusion.is_uncertain or any(cell.claim.is_uncertain for cell in cells)
+        return self.conclusion.is_uncertain or any(cell.claim.is_uncertain for cell in self.cells)
 
     @property
     def is_at_fault(self) -> bool:
@@ -271,16 +288,24 @@ def judge_conclusions(drawn: ConclusionRows, cells: Sequence[Cell]) -> Conclusio
     """Judge each conclusion on these cells."""
     by_name = {cell.cell: cell for cell in reversed(cells)}
     hints = Hints(by_name)
-    judged = [_judge(conclusion, by_name, hints) for conclusion in drawn.conclusions]
-    unchecked = [one for one in judged if one.recomputed == "unchecked" and not one.is_at_fault]
-    open_ones = [one.conclusion.name for one in unchecked]
-    gap = f"{count(len(open_ones), 'conclusion')} could not be checked: {some(open_ones, 3)}."
+    all_judged = tuple(_judge(conclusion, by_name, hints) for conclusion in drawn.conclusions)
+    findings, gaps, notes = list(drawn.findings), list(drawn.gaps), list(drawn.notes)
+    unchecked = []
+    for judged in all_judged:
+        findings += _findings(judged)
+        notes += _notes(judged)
+        if judged.recomputed == "unchecked" and not judged.is_at_fault:
+            unchecked.append(judged.conclusion.name)
+    if unchecked:
+        how_many = count(len(unchecked), "conclusion")
+        message = f"{how_many} could not be checked: {some(unchecked, 3)}."
+        gaps.append(Finding("conclusions-unchecked", message))
     return Conclusions(
-        tuple(judged),
-        findings=(*drawn.findings, *(finding for one in judged for finding in _findings(one))),
-        gaps=(*drawn.gaps, *([Finding("conclusions-unchecked", gap)] if open_ones else [])),
+        all_judged,
+        findings=tuple(findings),
+        gaps=tuple(gaps),
         reservations=drawn.reservations,
-        notes=(*drawn.notes, *(note for one in judged for note in _notes(one))),
+        notes=tuple(notes),
     )
 
 
@@ -323,16 +348,16 @@ def _together(judgements: list[Judgement], otherwise: Judgement) -> Judgement:
 def _findings(judged: Judged) -> Iterator[Finding]:
     if judged.problem:
         yield judged.conclusion.finding("conclusion-invalid", judged.problem)
-    if failing := [pair for pair in judged.pairs if pair.is_at_fault]:
-        said = (f"{each.pair} fails {_sides(each)} ({_values(each.pair)})" for each in failing)
-        cells = tuple(dict.fromkeys(name for each in failing for name in each.cells))
-        yield judged.conclusion.finding(
-            "conclusion-fails", f"The comparison {some(said)}.", cells=cells
-        )
+    failing = [pair for pair in judged.pairs if pair.is_at_fault]
+    if failing:
+        said = some(f"{pair.pair} fails {_sides(pair)} ({_values(pair.pair)})" for pair in failing)
+        cells = tuple(dict.fromkeys(name for pair in failing for name in pair.cells))
+        yield judged.conclusion.finding("conclusion-fails", f"The comparison {said}.", cells=cells)
 
 
 def _notes(judged: Judged) -> Iterator[Finding]:
-    if excused := [each.pair for each in judged.pairs if each.is_excused]:
+    excused = [pair.pair for pair in judged.pairs if pair.is_excused]
+    if excused:
         said = some(f"{pair} would fail ({_values(pair)})" for pair in excused)
         message = f"The comparison {said}. A row is marked uncertain, so the mistake may be there."
         yield judged.conclusion.finding("mapping-uncertain", message)
@@ -344,11 +369,16 @@ def _sides(judged: JudgedPair) -> str:
 
 
 def _values(pair: TermPair) -> str:
-    def of(cell: Cell) -> str:
-        if cell.verdict == "invalid":
-            return "invalid"
-        computed = cell.describe_band() or cell.in_unit(cell.computed)
-        sides = [f"printed {clip(cell.printed)}"] if cell.claim.is_printed else []
-        return ", ".join([*sides, f"logs {computed}"] if cell.is_sound else sides) or "unknown"
+    return "; ".join(f"{clip(cell.cell)}: {_values_of(cell)}" for cell in pair.cells)
 
-    return "; ".join(f"{clip(cell.cell)}: {of(cell)}" for cell in pair.cells)
+
+def _values_of(cell: Cell) -> str:
+    """Say what is printed for a cell and what the logs give, as far as each is known."""
+    if cell.verdict == "invalid":
+        return "invalid"
+    sides = []
+    if cell.claim.is_printed:
+        sides.append(f"printed {clip(cell.printed)}")
+    if cell.is_sound:
+        sides.append(f"logs {cell.describe_band() or cell.in_unit(cell.computed)}")
+    return ", ".join(sides) or "unknown"

@@ -56,7 +56,8 @@ def _changed_conclusions(conclusions: Sequence[Judged]) -> tuple[_ByCell, _ByCel
             wrong = [cell.cell for cell in pair.pair.cells if cell.verdict == "mismatch"]
             enough = wrong if len(wrong) < 2 else _each_enough_alone(pair)
             culprits.update(enough)
-            accomplices.update(() if enough else wrong)
+            if not enough:
+                accomplices.update(wrong)
         for name in culprits:
             alone[name].append(judged.conclusion.name)
         for name in accomplices - culprits:

@@ -45,7 +45,8 @@ def excuse_games(release: Release, ledger: Ledger, logs: Logs, replay: Replayer)
         f"would not replay. Every game does if {describe_reading(key, value)}. "
         + _advice(key, value)
     )
-    gap = Finding("open-reading", message, DESIGN, games=tuple(str(f.game) for f in failed))
+    games = tuple(str(finding.game) for finding in failed)
+    gap = Finding("open-reading", message, DESIGN, games=games)
     reason = f"Its games replay only with {key}={value}, which the release does not declare."
     # Replayed under that reading, the games show any other errors that lay past the stop.
     replayed = replay(_declaring(release, key, value))
@@ -59,8 +60,7 @@ def excuse_cells(
     """Replace the mismatches by a gap, if one open scoring reading clears all and breaks none."""
     wrong = [cell for cell in stage.cells if cell.verdict == "mismatch"]
     statuses = _wrong_statuses(logs)
-    of_paper = [cell.claim.origin == "paper" for cell in wrong or stage.cells]
-    is_papers = bool(of_paper) and all(of_paper)
+    is_papers = {cell.claim.origin for cell in wrong or stage.cells} == {"paper"}
     if not (wrong or statuses) or not (release.design.is_converted or is_papers):
         return logs, stage
     for key, value in _undeclared(release, SCORING_READINGS).items():
@@ -97,6 +97,7 @@ def _wrong_statuses(logs: Logs) -> set[Finding]:
 
 
 def _clears_all(key: str, value: str, wrong: list[Cell], stage: Cells) -> bool:
+    """Tell whether a reading makes every wrong cell match, and breaks no matching one."""
     reading = f"{key}={value}"
     for cell in wrong:
         if key in cell.claim.own_options:
@@ -107,6 +108,7 @@ def _clears_all(key: str, value: str, wrong: list[Cell], stage: Cells) -> bool:
 
 
 def _unchecked(stage: Cells, key: str, value: str, statuses: int) -> Cells:
+    """Turn each mismatch into an unchecked cell, and add the gap that names the reading."""
     reason = f"It matches only with {key}={value}, which the release does not declare."
     names = tuple(cell.cell for cell in stage.cells if cell.verdict == "mismatch")
     cells = [

@@ -14,6 +14,7 @@ from recipes.grammar.fields import TIE
 from recipes.quantity import Of, Quantity, parse_quantity
 from replay.rules import Variant
 from verify.release.claims import Claim
+from verify.verdict.cells import is_exact_count
 
 
 class MayBeZero(ArithmeticError):
@@ -105,7 +106,7 @@ class PrintedNumbers:
         self._terms: dict[Quantity, list[PrintedValue]] = {}
         for claim in claims:
             if claim.quantity is not None and claim.is_printed:
-                term = PrintedValue(claim, _value(claim, claim.quantity))
+                term = PrintedValue(claim, _value(claim))
                 self._terms.setdefault(_canonical(claim.quantity), []).append(term)
 
     def quantities(self, *forms: str) -> Iterator[Quantity]:
@@ -173,12 +174,12 @@ def _canonical(quantity: Quantity) -> Quantity:
     return quantity
 
 
-def _value(claim: Claim, quantity: Quantity) -> Range | str:
+def _value(claim: Claim) -> Range | str:
     """Return a printed word, or the range of a printed number. A plain count is exact."""
     number = claim.number
     if number is None:
         return claim.row.printed
-    if quantity.kind == "count" and not number.relation and number.last_place <= 1:
+    if is_exact_count(claim):
         return exactly(number.value)
     low, high = number.range
     return Range(low - TIE, high + TIE)

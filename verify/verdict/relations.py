@@ -23,8 +23,8 @@ from verify.verdict.ranges import (
 )
 from verify.verdict.statements import RELATIONS
 
-# A cell is named in so many findings of a relation. One that fails with every other cell would
-# otherwise fill the report with their pairs.
+# A failure is left out if all its cells are already named this often under its relation. Cells
+# that all contradict each other would otherwise fill the report with their pairs.
 _TIMES_NAMED = 3
 
 _Instance = tuple[Statement, tuple[PrintedValue, ...]]
@@ -54,7 +54,10 @@ def judge_relations(
         failures = _test(islice(instances, LIMITS.relations), places)
         tested[relation] = len(failures)
         for finding in _report(relation, failures, cells):
-            (notes if finding.code == "mapping-uncertain" else findings).append(finding)
+            if finding.code == "mapping-uncertain":
+                notes.append(finding)
+            else:
+                findings.append(finding)
         has_more = next(instances, False) is not False
         if has_more:
             message = (

@@ -1,4 +1,4 @@
-"""The result of a check: its verdict, and all that the verdict rests on."""
+"""The result of a check: its verdict, and all that the verdict is based on."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -341,7 +341,9 @@ class Report:
             "notes": [note.to_json() for note in self.notes],
             "opponents": dict(self.stages.opponents.audits),
             "conclusions": [conclusion.to_json() for conclusion in self.conclusions],
-            "cells": [c.to_json() | {"in_manuscript": found.get(c.cell)} for c in self.cells],
+            "cells": [
+                cell.to_json() | {"in_manuscript": found.get(cell.cell)} for cell in self.cells
+            ],
         }
         if self.fields is not None:
             document |= {"fields": dict(self.fields), "population": list(self.population)}

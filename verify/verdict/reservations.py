@@ -5,6 +5,7 @@ With `--strict`, a reservation leaves the release incomplete.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from recipes.calculator import Calculator
@@ -13,6 +14,7 @@ from recipes.grammar.options import SCORING_READINGS, split_options
 from recipes.grammar.rows import is_well_formed
 from recipes.observed.corpus import Corpus
 from recipes.observed.responses import NO_BELIEF
+from recipes.quantity import Of
 from replay.rules import TERMINATIONS
 from verify.findings import Finding, Stage
 from verify.release.design import Design
@@ -40,6 +42,18 @@ CUTS = {  # The rules end a game in every other way.
 _RECIPES_OF_PLAY = ("capture", "alignment", "tracker", "opportunity", "endings", "games")
 # The parts of `config` that these fields of the recipe `design` compare.
 _COMPARED_SETTINGS = {"question": ("instrument", "inference"), "same_period": ("serving_period",)}
+
+
+class GamesBehind(NamedTuple):
+    """The games that an interval is based on."""
+
+    of: Of
+    games: int  # those that contribute; in a contrast, on its smaller side
+
+    @property
+    def are_few(self) -> bool:
+        """Whether they are too few to trust the interval."""
+        return self.games < FEWEST_GAMES
 
 
 class _Dependence(NamedTuple):
@@ -71,6 +85,11 @@ def find_reservations(
         *_substituted_moves(logs, cells),
     )
     return Stage(reservations=reservations)
+
+
+def games_behind(cell: Cell, calculator: Calculator) -> GamesBehind:
+    """Return the games behind a cell that is a field of an interval."""
+    return GamesBehind(cell.quantity.of, min(calculator.contributing_games(cell.quantity)))
 
 
 def endings_of(corpus: Corpus) -> Counter[str]:
@@ -126,21 +145,23 @@ def _asks_for_ruled_out(cell: Cell, key: str) -> bool:
 def _weak_claims(
     cells: Sequence[Cell], conclusions: Sequence[Judged], calculator: Calculator
 ) -> Iterator[Finding]:
-    used = {name for judged in conclusions for pair in judged.pairs for name in pair.cells}
+    used = {cell.cell for judged in conclusions for cell in judged.cells}
     for cell in cells:
         if cell.agrees:
+            subject = f"It is printed as {cell.printed}, which"
             too_wide = None if cell.claim.origin == "paper" else why_too_wide(cell)
-            subject, why = f"It is printed as {cell.printed}, which", too_wide
+            why = too_wide or _why_word_is_easy(cell, calculator)
         elif cell.is_sound and cell.cell in used:
-            subject, why = "A conclusion uses this number, which", None
+            subject = "A conclusion uses this number, which"
+            why = _why_word_is_easy(cell, calculator)
         else:
             continue
-        why = why or _why_word_is_easy(cell, calculator)
         if why:
             yield cell.claim.finding("weak-claim", f"{subject} {why}.")
 
 
 def _why_word_is_easy(cell: Cell, calculator: Calculator) -> str | None:
+    """Say why a ruling, or a comparison of two designs, was easy to get, if it was."""
     quantity = cell.quantity
     if isinstance(quantity.declared, Ruling):
         margin, papers = quantity.options["margin"], quantity.recipe.options["margin"].default
@@ -166,8 +187,10 @@ def _mostly_stated(cells: Sequence[Cell]) -> Iterator[Finding]:
 
 
 def _unclaimed_conditions(cells: Sequence[Cell], logs: Logs) -> Iterator[Finding]:
-    claims = [cell.claim for cell in cells if not cell.claim.is_unprinted]
-    used = {name for claim in claims if claim.quantity for name in claim.quantity.of.conditions}
+    used: set[str] = set()
+    for cell in cells:
+        if cell.claim.quantity and not cell.claim.is_unprinted:
+            used.update(cell.quantity.of.conditions)
     for name, totals in logs.totals.items():
         games = totals.counts["games"]
         if games and name not in used:
@@ -229,10 +252,8 @@ def _labels_that_depend_on_the_seed(
             message = f"It is printed as {cell.printed}, but another seed could give {others}."
             found[cell.cell] = cell.claim.finding("label-rests-on-seed", message)
     for name, pair, cell in dependences:
-        left, right = (
-            _under_any_seed(pair.left, calculator),
-            _under_any_seed(pair.right, calculator),
-        )
+        left = _under_any_seed(pair.left, calculator)
+        right = _under_any_seed(pair.right, calculator)
         if cell.cell not in found and not decide(left, pair.relation, right):
             message = f"The conclusion {name} needs {pair}, which another seed could undo."
             found[cell.cell] = cell.claim.finding("label-rests-on-seed", message, conclusion=name)
@@ -244,23 +265,22 @@ def _few_games(
 ) -> Iterator[Finding]:
     """Yield a reservation for each label, ruling or conclusion that is based on few games.
 
-    A conclusion is named in the reservation of a label from the same games, if there is one.
+    A conclusion is named in the reservation of a label from the same games, if there is one. A
+    printed bound from which nothing is concluded gets no reservation.
     """
-
-    def games_of(cell: Cell) -> int:
-        return min(calculator.contributing_games(cell.quantity))
-
-    weak = {cell.cell: cell for cell in _labels(cells) if games_of(cell) < FEWEST_GAMES}
-    by_games = {(cell.quantity.of, games_of(cell)): cell for cell in reversed(weak.values())}
+    source_of = partial(games_behind, calculator=calculator)
+    weak = {cell.cell: cell for cell in _labels(cells) if source_of(cell).are_few}
+    first_label = {source_of(cell): cell for cell in reversed(weak.values())}
     conclusions_of: dict[str, list[str]] = defaultdict(list)
     for name, _, cell in _dependences(conclusions):
-        if games_of(cell) < FEWEST_GAMES:
-            named = weak.get(cell.cell) or by_games.get((cell.quantity.of, games_of(cell)), cell)
+        if source_of(cell).are_few:
+            named = weak.get(cell.cell) or first_label.get(source_of(cell), cell)
             weak[named.cell] = named
             conclusions_of[named.cell].append(name)
     for cell in weak.values():
+        of, games = source_of(cell)
         message = (
-            f"The 95% interval of {cell.quantity.of} is based on {count(games_of(cell), 'game')}. "
+            f"The 95% interval of {of} is based on {count(games, 'game')}. "
             f"With fewer than {FEWEST_GAMES}, an interval looks surer than it is."
         )
         names = list(dict.fromkeys(conclusions_of[cell.cell]))
@@ -275,9 +295,11 @@ def _labels(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def _dependences(conclusions: Sequence[Judged]) -> list[_Dependence]:
+    """Return each use of an interval by a comparison that holds on the logs."""
     dependences = []
     for judged in conclusions:
-        for pair in (one.pair for one in judged.pairs if one.recomputed == "holds"):
+        true_pairs = [compared.pair for compared in judged.pairs if compared.recomputed == "holds"]
+        for pair in true_pairs:
             for cell in pair.cells:
                 if cell.quantity.is_resampled:
                     dependences.append(_Dependence(judged.conclusion.name, pair, cell))

@@ -108,9 +108,9 @@ def _formula(numbers: PrintedNumbers) -> Iterator[Statement]:
         if (quantity.recipe.name, quantity.field) == ("endings", "capture_ordinal"):
             form, pools = quantity.of
             # The earliest capture leaves the most pieces.
-            opposite = (
-                Of("max" if form == "min" else "min", pools) if form != "pool" else quantity.of
-            )
+            opposite = quantity.of
+            if form != "pool":
+                opposite = Of("max" if form == "min" else "min", pools)
             left = numbers.printed(quantity._replace(of=opposite), "pieces_left")
             text = "capture_ordinal + pieces_left = 17"
             yield _equals(
@@ -330,11 +330,8 @@ def _across(numbers: PrintedNumbers) -> Iterator[Statement]:
 def _size(numbers: PrintedNumbers) -> Iterator[Statement]:
     """A count fits the number of games that release.json declares."""
     for quantity in numbers.quantities():
-        own, games, options = (
-            numbers.printed(quantity),
-            numbers.declared(quantity),
-            quantity.options,
-        )
+        own, games = numbers.printed(quantity), numbers.declared(quantity)
+        options = quantity.options
         named = quantity.recipe.name, quantity.field
         takes_regent = named == ("capture", "captures") and options["target"] == "regent"
         if named == ("games", "games"):
@@ -343,15 +340,14 @@ def _size(numbers: PrintedNumbers) -> Iterator[Statement]:
             yield _at_most("games ≤ the declared games", own, games)
         elif takes_regent or named == ("opportunity", "converted"):
             yield _at_most("a game has one capture of the Regent at most", own, games)
-            readings = tuple(
-                setting for setting in quantity.settings if setting[0] in SCORING_READINGS
-            )
-            wins = numbers.printed(
-                in_recipe(quantity._replace(settings=readings), "games", "win_rate")
-            )
+            readings = [setting for setting in quantity.settings if setting[0] in SCORING_READINGS]
+            unrestricted = quantity._replace(settings=tuple(readings))
+            wins = numbers.printed(in_recipe(unrestricted, "games", "win_rate"))
             text = "each capture of the Regent is a win"
             yield Statement(text, _at_most_product, [wins, own, games])
-        elif options.get("max_ply") is not None and named[1] == quantity.recipe.count_of(None):
+        elif options.get("max_ply") is not None and quantity.field == quantity.recipe.count_of(
+            None
+        ):
             turns = max(0, ceil((options["max_ply"] - options["min_ply"] + 1) / 2))
             text = f"the model has at most {turns:,} turns a game in that band of plies"
             yield Statement(text, partial(_at_most_product, exactly(turns)), [own, games])
