@@ -6,7 +6,7 @@ Here they are collected once, and then:
 1. Each test runs alone, to find its time and the lines that it reaches. The functions have been
    replaced by unchanged copies, so a test that fails without a mutant can kill none.
 2. Each mutant meets the tests that reach its statement, the likeliest killer first, until one
-   fails or their times add up to `--seconds`.
+   fails or `--seconds` of CPU time are spent.
 
 A mutant that hangs, or that no test reaches, counts as not killed.
 """
@@ -37,6 +37,7 @@ BELOW_THE_LINE = [
     *(f"verify/{package}" for package in ("release", "manuscript", "play", "verdict")),
     *(f"verify/{name}.py" for name in ("codes", "findings", "limits", "text", "files", "workers")),
 ]
+LIKELY_KILLERS = 6
 FATES = Path("../fates.json")
 SURVIVORS = Path("../survivors.txt")
 
@@ -56,7 +57,7 @@ def pytest_addoption(parser):
     add("--source", action="append", help="A file or folder to mutate, instead of all.")
     add("--since", metavar="COMMIT", help="Mutate only the lines that this commit lacks.")
     add("--survivors", action="store_true", help="Keep the kills of the last run in this folder.")
-    add("--seconds", type=float, default=3, help="The tests' time for each mutant.")
+    add("--seconds", type=float, default=3, help="The CPU time for each mutant.")
     add("--jobs", type=int, default=os.cpu_count(), help="How many mutants to try at once.")
 
 
@@ -96,7 +97,7 @@ class Bench:
         self.tests_by_line = tests_by_line
         self.fates = fates
         self.seconds = seconds
-        self.kills = Counter()  # by test and file, and by test, file and function
+        self.kills = Counter()  # by test, file and function
         for key, fate in fates.items():
             self.record(key, fate)
 
@@ -104,7 +105,7 @@ class Bench:
         """Keep a mutant's fate."""
         path, function, *_ = key.split()
         self.fates[key] = fate
-        self.kills.update([(fate.killer, path), (fate.killer, path, function)])
+        self.kills[fate.killer, path, function] += 1
 
     def try_mutant(self, mutant):
         """In a fork: put the mutant in place, and return its fate."""
@@ -116,26 +117,25 @@ class Bench:
             signal.setitimer(signal.ITIMER_PROF, 2 + 3 * test.seconds)  # kills an endless loop
             if "failed" in _outcomes(test.item, following and following.item):
                 return Fate("killed", test.item.nodeid)
+            if time.process_time() > self.seconds:
+                break
         return Fate("survived")
 
     def _tests_for(self, mutant):
+        """Return the tests that reach a mutant: a few likely killers, then the quickest first."""
         path = str(mutant.function.path)
         last_killer = self.fates.get(mutant.key, Fate("unreached")).killer
 
-        def rank(test):
+        def unlikelihood(test):
             name = test.item.nodeid
-            kills = 10 * self.kills[name, path, mutant.function.name] + self.kills[name, path]
-            return name != last_killer, test.seconds / (1 + kills), name
+            return name != last_killer, -self.kills[name, path, mutant.function.name]
 
         reaching = set()
         for line in mutant.statement_lines:
             reaching.update(self.tests_by_line[path, line])
-        chosen, seconds = [], 0
-        for test in sorted(reaching, key=rank):
-            if seconds < self.seconds:
-                chosen.append(test)
-                seconds += test.seconds
-        return chosen
+        quickest = sorted(reaching, key=lambda test: test.seconds)
+        likeliest = sorted(quickest, key=unlikelihood)[:LIKELY_KILLERS]
+        return list(dict.fromkeys([*likeliest, *quickest]))
 
 
 def _source_files(sources):
@@ -150,6 +150,7 @@ def _prepare_to_fork(mutants):
     for module in pkgutil.walk_packages(verify.__path__, "verify."):
         if module.name != "verify.__main__":
             importlib.import_module(module.name)
+    importlib.import_module("jsonschema")
     for function in {mutant.function for mutant in mutants}:
         function.replace_with(code_of(function.node))
     gc.freeze()

@@ -7,6 +7,7 @@ import pytest
 import verify
 from tests.builders import codes, release
 from verify.release.design import parse_design
+from verify.release.opened import Release
 from verify.release.validation import InvalidJson
 
 
@@ -14,6 +15,35 @@ def design(top=None, **declared):
     conditions = {"A": {"logs": [], **declared}}
     document = {"format": "regent-release/1", "name": "n", "conditions": conditions}
     return parse_design(document | (top or {}))
+
+
+def test_what_a_release_declares_is_kept():
+    top = {"title": "T", "simulated": True, "caveat": "C", "converted_from": {"a": "0", "b": 1}}
+    declared = {
+        "status": "exploratory",
+        "model_white": 1,
+        "max_plies": 30,
+        "config": {"identifier": "m"},
+        "rules": "rules.md",
+        "served_as": "m-2",
+    }
+    parsed = design(top, seeds=[4, 5.0], identifier_inferred=True, **declared)
+    condition = parsed.conditions["A"]
+    assert (parsed.name, parsed.title, parsed.simulated, parsed.caveat) == ("n", "T", True, "C")
+    assert parsed.sources == {"a": "0"}
+    assert {key: getattr(condition, key) for key in declared} == declared
+    assert condition.seeds == (4, 5)
+    assert condition.beliefs and condition.is_identifier_inferred
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("Release.JSON", "is named Release.JSON, but"), ("design.json", "The file is not there.")],
+)
+def test_a_folder_with_no_design_says_what_it_has_instead(tmp_path, name, reason):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(verify.VerifyError, match=reason):
+        Release.from_folder(tmp_path, "study")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A manifest's cost is bounded, whatever its lines hold."""
+"""A manifest's faulty lines are named, and its cost is bounded whatever they hold."""
 
 import pytest
 
@@ -29,3 +29,17 @@ def test_the_command_names_the_file_and_the_limit(tmp_path, cli):
     saved(release(tmp_path) / "SHA256SUMS", "x\n" * 300_000)
     ran = cli("check", tmp_path)
     assert (ran.code, "SHA256SUMS has more than the limit" in ran.err) == (2, True)
+
+
+def test_faulty_lines_past_the_first_hundred_are_counted():
+    findings = parse_manifest("x\n" * 103).findings
+    assert (len(findings), findings[-1].message) == (101, "SHA256SUMS has 3 more faulty lines.")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [(f"{'0' * 64}  ../b", '"../b". The path leads out'), (f"{'1' * 64}  a", '"a" a second time')],
+)
+def test_an_entry_that_cannot_be_used_is_named(line, words):
+    [finding] = parse_manifest(f"{ENTRY}\n{line}").findings
+    assert (finding.line, words in finding.message) == (2, True)

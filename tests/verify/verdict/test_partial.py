@@ -49,7 +49,7 @@ def test_a_partial_check_names_each_kind_of_finding_once(tmp_path):
     folder = release(tmp_path, [game("e2e5"), game("e2e6", "A-2")])
     saved(folder / "claims.csv", "")
     assert describe_log_findings(examine(verify.open_release(folder)).log_findings) == (
-        "These logs have 3 findings (digest-mismatch, illegal-move)."
+        "These logs have 3 errors (digest-mismatch, illegal-move)."
     )
 
 
