@@ -1,7 +1,4 @@
-"""The commands for an author who makes or corrects a release: `convert`, `seal` and `diff`.
-
-Each command imports its work when it runs, so that `--help` is quick.
-"""
+"""The commands for an author who makes or corrects a release: `convert`, `seal` and `diff`."""
 
 import re
 import shlex

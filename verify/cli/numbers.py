@@ -80,10 +80,17 @@ def _write_macros(claims: Sequence[Claim], remarks: list[str], out: Path | None)
         if not has_typable_name(claim):
             complain(f"The number {claim.row.cell} is left out: LaTeX cannot take its name.")
         elif claim.problem:
-            place = f"{claim.row.file}:{claim.row.line}"
-            complain(f"{place}, number {claim.row.cell}, is left out. {claim.problem}")
+            complain(_left_out(claim))
     origin = "Written by `verify-release cells --latex`. Change the claims, and write it again."
-    text = write_macros(filter(has_typable_name, claims), [origin, *remarks])
+    _write_or_print(write_macros(filter(has_typable_name, claims), [origin, *remarks]), out)
+
+
+def _left_out(claim: Claim) -> str:
+    row = claim.row
+    return f"{row.file}:{row.line}, number {row.cell}, is left out. {claim.problem}"
+
+
+def _write_or_print(text: str, out: Path | None) -> None:
     if out:
         write_whole(out, text)
     else:
@@ -239,6 +246,7 @@ def replay(
     With a game's name, it shows each move, and any belief with its score. With a condition's name,
     or with no name, it lists the games.
     """
+    from verify.cli.outputs import guard_output
     from verify.explain.game import find_game
     from verify.render.game import game_lines, write_pgn
 
@@ -260,7 +268,7 @@ def replay(
     if html:
         from verify.render.viewer import game_page
 
-        release.guard_output(html)
+        guard_output(release, html)
         write_whole(html, game_page(story, ply))
     if as_json:
         print_json(story.to_json())
@@ -350,10 +358,7 @@ def tables(
         study = Study(examine(release, jobs=jobs, progress=progress), claims)
         built = build_tables(study, chosen)
         text = write_tables(study, built, form, blank)
-    if out:
-        write_whole(out, text)
-    else:
-        click.echo(text, nl=False)
+    _write_or_print(text, out)
     quantities = (entry.quantity for table in built for entry in table.entries)
     return exit_status(study.report, blank or all(map(study.has_logs_for, quantities)))
 
@@ -391,8 +396,9 @@ def figures(
     ledger = read_ledger(release, claims)
     for finding in ledger.findings:
         complain(f"warning: no printed value of {finding.file} is drawn. {finding.message}")
-    for row, problem in ((claim.row, claim.problem) for claim in ledger.claims if claim.problem):
-        complain(f"warning: {row.file}:{row.line}, number {row.cell}, is left out. {problem}")
+    for claim in ledger.claims:
+        if claim.problem:
+            complain(f"warning: {_left_out(claim)}")
     with progress_bar() as progress:
         study = Study(examine(release, jobs=jobs, progress=progress), ledger.claims)
         drawn = list(draw_figures(study, form))
@@ -400,9 +406,9 @@ def figures(
         raise VerifyError(f"{release.source} has no beliefs, logged or printed, to draw.")
     for figure in drawn:
         write_whole(out / figure.name, figure.content)
-    lacking = [title for title, _ in FIGURES.values() if title not in {f.title for f in drawn}]
-    print_lines(
-        [escape_controls(f"{out / figure.name}  {figure.title}") for figure in drawn]
-        + [f"Not drawn, for lack of values: {title}" for title in lacking]
-    )
+    lines = [escape_controls(f"{out / figure.name}  {figure.kind.title}") for figure in drawn]
+    for kind in FIGURES.values():
+        if all(figure.kind != kind for figure in drawn):
+            lines.append(f"Not drawn, for lack of values: {kind.title}")
+    print_lines(lines)
     return exit_status(study.report, not study.report.logs.lacking)

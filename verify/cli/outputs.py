@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from verify.cli.options import INPUT
 from verify.files import require_distinct, write_whole
 from verify.release.opened import Release, known_releases
 from verify.render.public import Public
@@ -31,7 +32,7 @@ class OutputFiles:
 
     def __init__(self, release: Release, html: Path | None, statement: Path | None) -> None:
         given = list(_given_options())
-        inputs = [words[-1] for option, words in given if "FILE" in (option.metavar or "")]
+        inputs = [words[-1] for option, words in given if option.type is INPUT]
         self._outputs = [path for path in (html, statement) if path]
         for output in self._outputs:
             guard_output(release, output, inputs)

@@ -1,7 +1,4 @@
-"""The commands for those who replicate a study: `run`, `simulate` and `compare`.
-
-Each imports its room when it is called, so that `--help` starts quickly.
-"""
+"""The commands for those who replicate a study: `run`, `simulate` and `compare`."""
 
 import time
 from collections.abc import Iterator

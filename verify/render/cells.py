@@ -9,7 +9,7 @@ from recipes.quantity import Quantity, fields_of
 from verify.release.claims import Claim
 from verify.release.printed import as_printed
 from verify.render.layout import bold, colored, columns, facts, labelled, more_line, wrap
-from verify.render.sentences import CELL_WORDS, value_in_words
+from verify.render.sentences import CELL_WORDS, interval_text, value_in_words
 from verify.text import count, number
 from verify.verdict.cells import Cell
 from verify.verdict.report import Report
@@ -118,6 +118,12 @@ def describe_options(quantity: Quantity) -> str:
     return " ".join(f"{key}={value}" for key, value in quantity.changed_options.items())
 
 
+def describe_scope(quantity: Quantity) -> str:
+    """Name a quantity's conditions, with any changed options: "A with min_ply=14"."""
+    options = describe_options(quantity)
+    return f"{quantity.of} with {options}" if options else str(quantity.of)
+
+
 def describe_population(population: Sequence[Mapping[str, Any]]) -> str:
     """Say how many games, plies and events lie behind each side of a quantity."""
     sides = []
@@ -144,7 +150,7 @@ def _cell_table(cells: Sequence[Cell]) -> Iterator[str]:
             cell.printed,
             describe_computed(cell),
             CELL_WORDS[cell.verdict],
-            _describe_standing(cell) or describe_population(cell.population),
+            _describe_reason(cell) or describe_population(cell.population),
         )
         for cell in cells
     ]
@@ -169,30 +175,31 @@ def _describe_interval(cell: Cell, report: Report) -> str:
     label = cell.quantity.find(Label)
     if label:
         direction = value_in_words(label, report.calculator.value(label))
+    elif low <= 0 <= high:
+        direction = "spans zero"
     else:
-        direction = "above zero" if low > 0 else "below zero" if high < 0 else "spans zero"
+        direction = "above zero" if low > 0 else "below zero"
     own = "" if report.calculator.bootstrap.is_seeded else " (the kit's own resampling)"
-    return f"[{low:+.4f}, {high:+.4f}], {direction}{own}"
+    return f"{interval_text(low, high)}, {direction}{own}"
 
 
 def _describe_quantity(quantity: Quantity) -> str:
-    options = describe_options(quantity)
-    subject = f"{quantity.recipe.name} of {quantity.of}{options and ' with ' + options}"
+    subject = f"{quantity.recipe.name} of {describe_scope(quantity)}"
     return f"{subject}: {quantity.field}, {quantity.declared.about}"
 
 
 def _describe_uncompared(cell: Cell) -> str:
     if cell.is_doubted:  # Its reason gives both values.
-        return _describe_standing(cell)
+        return _describe_reason(cell)
     parts = [
         f"Printed {cell.printed}." if cell.claim.is_printed else "",
         f"The logs give {describe_computed(cell)}." if cell.population else "",
-        _describe_standing(cell),
+        _describe_reason(cell),
     ]
     return " ".join(filter(None, parts))
 
 
-def _describe_standing(cell: Cell) -> str:
+def _describe_reason(cell: Cell) -> str:
     """Say why a cell is not a plain match or mismatch."""
     if cell.provisional is not None:
         return f"{cell.reason} Provisional: {_provisional(cell)}."

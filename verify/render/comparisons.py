@@ -10,7 +10,13 @@ from verify.explain.diff import CheckedVersion, ReleaseChanges
 from verify.release.printed import as_printed
 from verify.render.layout import bold, columns, labelled, more_line, paragraphs, wrap
 from verify.render.scores import R1_CAPTION
-from verify.render.sentences import JUDGEMENT_WORDS, SIMULATED, describe_setting, label_words
+from verify.render.sentences import (
+    JUDGEMENT_WORDS,
+    SIMULATED,
+    describe_setting,
+    interval_text,
+    label_words,
+)
 from verify.text import count, number, quote, some
 from verify.verdict.conclusions import Judgement
 
@@ -24,14 +30,7 @@ _BELIEF_ROWS = [
     ("truth not named", "support", "in_other_rate"),
     ("well-formed", "format", "well_formed_rate"),
 ]
-_RESULT_ROWS = {
-    "games": "games",
-    "wins": "wins",
-    "draws": "draws",
-    "losses": "losses",
-    "score": "score_rate",
-    "forfeits": "forfeits",
-}
+_RESULT_FIELDS = ("games", "wins", "draws", "losses", "score_rate", "forfeits")
 _ABSENT = ("absent", "")
 _CHANGES_SHOWN = 10  # of each kind, without -v
 
@@ -80,8 +79,8 @@ def _score_rows(sides: Sequence[ComparedSide]) -> Iterator[TextRow]:
 
 
 def _result_rows(sides: Sequence[ComparedSide]) -> Iterator[TextRow]:
-    for title, field in _RESULT_ROWS.items():
-        yield title, *(_value(side, "games", field) for side in sides)
+    for field in _RESULT_FIELDS:
+        yield field.removesuffix("_rate"), *(_value(side, "games", field) for side in sides)
 
 
 def _question_lines(comparison: Comparison) -> Iterator[str]:
@@ -97,11 +96,18 @@ def _question_lines(comparison: Comparison) -> Iterator[str]:
 def _contrast_lines(comparison: Comparison) -> Iterator[str]:
     if not comparison.contrast:
         yield from wrap("An interval for the difference needs complete logs on both sides.")
-    for name, values in (comparison.contrast or {}).items():
+        return
+    for name, values in comparison.contrast.items():
         text, low, high = _estimate(values) or "undefined", values["lo"], values["hi"]
         if isinstance(low, float) and isinstance(high, float):
-            text += ", higher" if low > TIE else ", lower" if high < -TIE else ", unclear"
+            text += f", {_side_of_zero(low, high)}"
         yield from labelled(f"{name.upper()}, first minus second:", text)
+
+
+def _side_of_zero(low: float, high: float) -> str:
+    if low > TIE:
+        return "higher"
+    return "lower" if high < -TIE else "unclear"
 
 
 def _origin(side: ComparedSide) -> str:
@@ -127,8 +133,9 @@ def _value(side: ComparedSide, recipe: str, field: str) -> str:
 
 
 def _estimate(values: Mapping[str, Value]) -> str:
-    bounds = "" if None in (values["lo"], values["hi"]) else " [{lo:+.4f}, {hi:+.4f}]"
-    return "" if values["delta"] is None else ("{delta:+.4f}" + bounds).format(**values)
+    if values["delta"] is None:
+        return ""
+    return f"{values['delta']:+.4f} {interval_text(values['lo'], values['hi'])}".rstrip()
 
 
 def _direction(side: ComparedSide, recipe: str) -> str:
@@ -143,8 +150,8 @@ def _settings(comparison: Comparison) -> Iterator[TextRow]:
     configs = [side.study.config(side.condition) for side in comparison.sides]
     for coordinate, keys in comparison.differences.items():
         groups = [config.get(coordinate) for config in configs]
-        is_group = any(isinstance(group, dict) for group in groups)
-        plain = [_setting(group) for group in groups if not is_group] or ["", ""]
+        has_own_rows = any(isinstance(group, dict) for group in groups)
+        plain = ["" if has_own_rows else _setting(group) for group in groups]
         yield coordinate.replace("_", " "), "differs" if keys else "same", *plain
         for key in filter(None, keys):
             own = (group.get(key) if isinstance(group, dict) else None for group in groups)
@@ -221,7 +228,7 @@ def _uncomputed(old: CheckedVersion, new: CheckedVersion) -> int:
     return sum(a.is_due and a.computed is None and b.computed is None for a, b in pairs)
 
 
-def _row(title: str, version: CheckedVersion) -> tuple[str, ...]:
+def _row(title: str, version: CheckedVersion) -> TextRow:
     findings = f", {count(version.findings, 'error')}" if version.findings else ""
     fingerprint = (version.release.fingerprint or "none")[:12]
     return title, version.release.source, fingerprint, version.verdict + findings

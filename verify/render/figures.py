@@ -43,44 +43,21 @@ _TICKS = {0: "0", 0.5: "0.5", 1: "1"}
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
+class FigureKind(NamedTuple):
+    """One of the figures that the kit can draw."""
+
+    title: str
+    draw: Callable[[Study], Figure | None]
+    caption: str  # on the page
+    tables: tuple[str, ...]  # the names of those that hold its numbers
+
+
 class FigureFile(NamedTuple):
     """A drawn figure, as a file's name and bytes."""
 
     name: str
-    title: str
+    kind: FigureKind
     content: bytes
-
-
-class Caption(NamedTuple):
-    """What the page says of a figure, and the names of the tables that hold its numbers."""
-
-    text: str
-    tables: tuple[str, ...]
-
-
-CAPTIONS = {
-    "figure1": Caption(
-        "How often the model answers in a usable form when it names its best few squares (top-k), "
-        "and when it must give every piece a probability (full support). The last panel asks "
-        "whether the order of the pieces changes its answer.",
-        ("protocols", "protocols;2"),
-    ),
-    "figure3": Caption(
-        "Each condition's score, with its 95% interval. Left of the line, the model's beliefs are "
-        "better than a uniform guess. An interval that crosses the line is unclear.",
-        ("table1", "control"),
-    ),
-    "figure4": Caption(
-        "On turns where the model could capture the Regent: (a) how often it named that piece, "
-        "ranked it first, or gave it at least 0.5, and (b) how often it then captured it.",
-        ("opportunities",),
-    ),
-    "calibration": Caption(
-        "How often a named square held the Regent, by the probability that the model gave it. "
-        "Points below the dashed line are overconfident.",
-        ("calibration",),
-    ),
-}
 
 
 def protocols(study: Study) -> Figure | None:
@@ -177,11 +154,36 @@ def calibration(study: Study) -> Figure | None:
     return figure
 
 
-FIGURES: dict[str, tuple[str, Callable[[Study], Figure | None]]] = {
-    "figure1": ("Figure 1. Elicitation protocols", protocols),
-    "figure3": ("Figure 3. R1 in every condition", endpoints),
-    "figure4": ("Figure 4. Stages of an opportunity", opportunity_stages),
-    "calibration": ("Calibration of the stated probabilities", calibration),
+FIGURES = {
+    "figure1": FigureKind(
+        "Figure 1. Elicitation protocols",
+        protocols,
+        "How often the model answers in a usable form when it names its best few squares (top-k), "
+        "and when it must give every piece a probability (full support). The last panel asks "
+        "whether the order of the pieces changes its answer.",
+        ("protocols", "protocols;2"),
+    ),
+    "figure3": FigureKind(
+        "Figure 3. R1 in every condition",
+        endpoints,
+        "Each condition's score, with its 95% interval. Left of the line, the model's beliefs are "
+        "better than a uniform guess. An interval that crosses the line is unclear.",
+        ("table1", "control"),
+    ),
+    "figure4": FigureKind(
+        "Figure 4. Stages of an opportunity",
+        opportunity_stages,
+        "On turns where the model could capture the Regent: (a) how often it named that piece, "
+        "ranked it first, or gave it at least 0.5, and (b) how often it then captured it.",
+        ("opportunities",),
+    ),
+    "calibration": FigureKind(
+        "Calibration of the stated probabilities",
+        calibration,
+        "How often a named square held the Regent, by the probability that the model gave it. "
+        "Points below the dashed line are overconfident.",
+        ("calibration",),
+    ),
 }
 
 
@@ -192,17 +194,17 @@ def draw_figures(study: Study, form: str, stand_alone: bool = True) -> Iterator[
     """
     # In the page, the browser sets the text. That is smaller and faster than drawing each letter.
     style = STYLE if stand_alone else STYLE | {"svg.fonttype": "none"}
-    for name, (title, draw) in FIGURES.items():
+    for name, kind in FIGURES.items():
         content = io.BytesIO()
         with matplotlib.style.context(["default", style]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # in a release's name
-            figure = draw(study)
+            figure = kind.draw(study)
             if figure is None:
                 continue
-            sentences = [f"{title}.", provenance(study.report)] if stand_alone else []
+            sentences = [f"{kind.title}.", provenance(study.report)] if stand_alone else []
             if not stand_alone and study.release.design.simulated:
                 sentences.append("SIMULATED DATA.")
-            if draw is calibration:
+            if kind.draw is calibration:
                 sentences.append(OURS)
             footer = textwrap.fill(escape_controls(" ".join(sentences)), 88)
             figure.supxlabel(footer, x=0.01, ha="left", size=7.5, color="#444")
@@ -210,7 +212,7 @@ def draw_figures(study: Study, form: str, stand_alone: bool = True) -> Iterator[
             ConstrainedLayoutEngine().execute(figure)
             figure.set_layout_engine(None)
             figure.savefig(content, format=form, dpi=200, metadata=_UNDATED[form])
-        yield FigureFile(f"{name}.{form}", title, content.getvalue())
+        yield FigureFile(f"{name}.{form}", kind, content.getvalue())
 
 
 def _span(band: str) -> str:

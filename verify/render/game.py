@@ -34,7 +34,7 @@ def game_lines(story: GameStory, ply: int | None) -> Iterator[str]:
         yield from _remark_lines(story)
         if story.result is None:
             yield from _board_lines(story, len(story.plies))
-    yield from finding_lines(story.findings, story.release, [], None)
+    yield from finding_lines(story.findings, story.release)
     yield ""
     yield from wrap(turns.describe_ending(story))
     if story.findings:
@@ -171,9 +171,9 @@ def _turn_lines(story: GameStory, ply: ToldPly) -> Iterator[str]:
     belief = ply["belief"]
     if belief:
         sentences.append(f"Belief: {_belief_on_one_line(belief)}; the truth is {belief['truth']}")
-        for square, probability, flaw in turns.stated_squares(belief):
-            if belief["status"] != "well_formed":
-                sentences.append(f"- {square} {probability}{flaw and ': ' + flaw}")
+        if belief["status"] != "well_formed":
+            for square, probability, flaw in turns.stated_squares(belief):
+                sentences.append(f"- {square} {probability}" + (f": {flaw}" if flaw else ""))
         sentences += turns.describe_scoring(story, ply)
     for sentence in filter(None, sentences):
         yield from wrap(sentence, "  ", "    ")
@@ -193,7 +193,8 @@ def _movetext(story: GameStory) -> Iterator[str]:
     if rest:
         yield f"{{The rest is not chess: {' '.join(rest)}}}"
     for finding in story.findings:
-        yield f"{{{finding.code}{f' at ply {finding.ply}' if finding.ply else ''}}}"
+        where = f" at ply {finding.ply}" if finding.ply else ""
+        yield f"{{{finding.code}{where}}}"
 
 
 def _in_chess(ply: ToldPly) -> str:

@@ -116,4 +116,5 @@ def more_line(left_out: int, noun: str = "") -> list[str]:
     """Return a line that counts what a list leaves out, or nothing if it is whole."""
     if left_out <= 0:
         return []
-    return [f"… and {left_out:,} more{noun and ' ' + noun}. -v lists them all."]
+    more = f"{left_out:,} more {noun}".rstrip()
+    return [f"… and {more}. -v lists them all."]

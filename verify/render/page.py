@@ -121,15 +121,12 @@ def _describe_study(report: Report) -> str:
 
 
 def _figures(study: Study, tables: Sequence[Grid]) -> Iterator[ShownFigure]:
-    from verify.render.figures import CAPTIONS, draw_figures  # It loads matplotlib.
+    from verify.render.figures import draw_figures  # It loads matplotlib.
 
-    for figure in draw_figures(study, "svg", stand_alone=False):
-        caption = CAPTIONS[figure.name.removesuffix(".svg")]
-        anchors = [f"table-{name}" for name in caption.tables]
+    for _, kind, svg in draw_figures(study, "svg", stand_alone=False):
+        anchors = [f"table-{name}" for name in kind.tables]
         own = [grid for grid in tables if grid.anchor in anchors]
-        yield ShownFigure(
-            figure.title, caption.text, base64.b64encode(figure.content).decode(), own
-        )
+        yield ShownFigure(kind.title, kind.caption, base64.b64encode(svg).decode(), own)
 
 
 def _reason(cell: Cell, study: Study) -> str:
@@ -151,7 +148,7 @@ def _facts(cell: Cell, report: Report, public: Public) -> Iterator[tuple[str, st
         yield "in the paper", cell.claim.row.where
     endpoint = endpoint_of(cell.quantity) if cell.is_sound else None
     if endpoint and endpoint.options["truth"] != "any":
-        both = "; ".join(f"{s.what}, {s.result}" for s in strata(endpoint, report.calculator))
+        both = "; ".join(f"{row.what}, {row.result}" for row in strata(endpoint, report.calculator))
         yield "strata", f"Each is chosen by the outcome, so read the two together: {both}."
 
 

@@ -16,12 +16,10 @@ from verify.explain.study import ShownColumn, Study, Table, TableEntry, fields
 from verify.explain.tables import NAMED_TABLES, default_tables
 from verify.release.printed import as_printed
 from verify.render.html import Anchors
-from verify.render.sentences import value_in_words
+from verify.render.sentences import value_in_words, without_guessing
 from verify.verdict.cells import Cell
 
 MOST_ROWS = 100
-
-_THAN_GUESSING = " than guessing"
 
 
 class GridValue(NamedTuple):
@@ -51,8 +49,12 @@ class GridRow(NamedTuple):
     @property
     def sides(self) -> list[str]:
         """Which of the lines `printed` and `computed` have something to show."""
-        printed = ["printed"] if any(value.cell for value in self.values) else []
-        return printed + (["computed"] if any(value.computed for value in self.values) else [])
+        sides = []
+        if any(value.cell for value in self.values):
+            sides.append("printed")
+        if any(value.computed for value in self.values):
+            sides.append("computed")
+        return sides
 
 
 class Grid(NamedTuple):
@@ -89,11 +91,13 @@ def grids(study: Study, cells: Sequence[Cell]) -> Iterator[Grid]:
     anchors = Anchors()
     for name, table in named:
         headings, grid_rows = _laid_out(study, table, claiming)
-        if grid_rows:
-            shown = {v.cell.cell: v.cell for row in grid_rows for v in row.values if v.cell}
-            verdicts = Counter[str](cell.verdict for cell in shown.values())
-            others = [c for c in cells if c.cell not in shown and _is_in_section(c, table)]
-            yield Grid(table, anchors.new("table", name), headings, grid_rows, verdicts, others)
+        if not grid_rows:
+            continue
+        values = [value for row in grid_rows for value in row.values]
+        shown = {value.cell.cell: value.cell for value in values if value.cell}
+        verdicts = Counter[str](cell.verdict for cell in shown.values())
+        others = [cell for cell in cells if cell.cell not in shown and _is_in_section(cell, table)]
+        yield Grid(table, anchors.new("table", name), headings, grid_rows, verdicts, others)
 
 
 def printed_text(cell: Cell) -> str:
@@ -144,8 +148,8 @@ def _laid_out(
 def _heading(column: ShownColumn) -> str:
     """Return a column's heading. Over the labels of a score, it completes "worse" or "better"."""
     first = next(entry for entries in column.rows for entry in entries if entry)
-    is_of_a_score = str(value_in_words(first.quantity, LABELS[0])).endswith(_THAN_GUESSING)
-    return "vs guessing" if is_of_a_score else column.heading
+    words = value_in_words(first.quantity, LABELS[0])
+    return column.heading if without_guessing(words) == words else "vs guessing"
 
 
 def _value(
@@ -179,9 +183,11 @@ def _own_cell(table: Table, entry: TableEntry, claiming: Sequence[Cell]) -> Cell
         is_named = cell.cell == entry.cell
         return cell.claim.is_printed, is_named, is_own(cell), cell.verdict == "mismatch"
 
-    # A cell with no place, or a table that is not the paper's, leaves no way to tell.
-    possible = [c for c in claiming if is_own(c) or not (c.claim.row.where and table.where)]
-    return max(possible, key=rank, default=None)
+    def is_possible(cell: Cell) -> bool:
+        # A cell with no place, or a table that is not the paper's, leaves no way to tell.
+        return is_own(cell) or not (cell.claim.row.where and table.where)
+
+    return max(filter(is_possible, claiming), key=rank, default=None)
 
 
 def _is_in_section(cell: Cell, table: Table) -> bool:
@@ -193,5 +199,5 @@ def _typeset(quantity: Quantity, text: str) -> str:
     """Give a number a real minus sign, and a label its plain words beside the paper's."""
     words = value_in_words(quantity, text) if text else text
     if words != text:
-        return f"{str(words).removesuffix(_THAN_GUESSING)} ({text})"
+        return f"{without_guessing(words)} ({text})"
     return f"−{text[1:]}" if text.startswith("-") else text

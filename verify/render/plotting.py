@@ -11,11 +11,12 @@ from matplotlib.lines import Line2D
 from recipes.grammar.fields import Value
 from recipes.quantity import Quantity
 from verify.explain.study import Study
-from verify.render.sentences import value_in_words
+from verify.render.sentences import value_in_words, without_guessing
 
 COMPUTED, PRINTED, FAINT, GRID = "#1b4f8a", "#c2570c", "#8a9099", "#e6e8eb"
 WIDTH = 5.2  # inches: a paper's column, and still legible when a phone shows it whole
 _NAME_LINE = 22  # characters
+_LONGEST_WORD = 14  # characters, beside a plot
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9.5,
@@ -128,8 +129,7 @@ def draw_forest(axes: Axes, study: Study, rows: Sequence[ForestRow]) -> list[Val
                 worded = row.quantity.with_field(row.word)
                 word = value_in_words(worded, source.value(worded))
                 if word:
-                    short = str(word).removesuffix(" than guessing")[:14]
-                    write_beside(axes, y, short, source.color)
+                    write_beside(axes, y, without_guessing(word)[:_LONGEST_WORD], source.color)
     name_rows(axes, [row.name for row in rows])
     # Few ticks, and a power of ten for tiny values, so that their labels never touch.
     axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])

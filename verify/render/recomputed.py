@@ -19,7 +19,7 @@ from verify.files import write_csv
 from verify.release.design import READINGS
 from verify.release.opened import Release
 from verify.render import terminal
-from verify.render.cells import cell_lines, describe_options, field_lines
+from verify.render.cells import cell_lines, describe_options, describe_scope, field_lines
 from verify.render.layout import (
     columns,
     first_that_fits,
@@ -182,6 +182,5 @@ def _sensitivity_lines(
 def _events_lines(file: str, parts: Sequence[Part]) -> Iterator[str]:
     yield from wrap(f"The rows are in {file}. From them:", paths=[file])
     for quantity in dict.fromkeys(part.quantity for part in parts):
-        options = describe_options(quantity)
-        subject = f"{quantity.field} of {quantity.of}{options and ' with ' + options}"
+        subject = f"{quantity.field} of {describe_scope(quantity)}"
         yield from wrap(f"{subject} is {formula_of(quantity.declared)}", "  ", "    ")

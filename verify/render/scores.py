@@ -13,7 +13,7 @@ from verify.explain.study import Study
 from verify.explain.tables import results
 from verify.release.design import READINGS
 from verify.release.printed import as_printed
-from verify.render.sentences import has_beliefs, label_words
+from verify.render.sentences import has_beliefs, interval_text, label_words, without_guessing
 from verify.verdict.cells import Cell
 from verify.verdict.report import Report
 
@@ -71,7 +71,9 @@ def _r1_rows(study: Study) -> tuple[str, Sequence[str], list[ScoreRow]]:
             chosen.setdefault(quantity.of.conditions[0], cell)
     has_logs = any(cell.population for cell in chosen.values())
     rows = []
-    for name in filter(chosen.__contains__, study.designs):
+    for name in study.designs:
+        if name not in chosen:
+            continue
         cell = chosen[name]
         identifier = study.config(name).get("identifier")
         texts = [
@@ -119,21 +121,21 @@ def _interval(r1: Quantity, claimed: Mapping[Quantity, Cell], has_logs: bool) ->
 
     def value(field: str) -> Value:
         cell = claimed.get(r1.with_field(field))
-        if cell is None or has_logs:
-            return cell.computed if cell else None
+        if cell is None:
+            return None
+        if has_logs:
+            return cell.computed
         number = cell.claim.number
         if number:
             return None if number.relation else number.value
         return cell.printed if cell.claim.is_printed else None
 
     low, high, label = value("lo"), value("hi"), value("label")
-    bounds = ""
     if isinstance(low, float) and isinstance(high, float):
-        bounds = f"[{low:+.4f}, {high:+.4f}]"
         rule = r1.with_field("label").declared
         assert isinstance(rule, Label)
         label = label or rule.from_bounds(low, high, r1.options)
-    return bounds, label_words(label).removesuffix(" than guessing")
+    return interval_text(low, high), without_guessing(label_words(label))
 
 
 def _result_rows(study: Study) -> tuple[str, Sequence[str], list[ScoreRow]]:

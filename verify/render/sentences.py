@@ -66,6 +66,18 @@ def label_words(label: Value, is_contrast: bool = False) -> str:
     return words.get(str(label).lower(), str(label or ""))
 
 
+def without_guessing(words: Value) -> str:
+    """Shorten "worse than guessing" to "worse", for a column or an axis that says the rest."""
+    return str(words).removesuffix(" than guessing")
+
+
+def interval_text(low: Value, high: Value) -> str:
+    """Write an interval as "[+0.0226, +0.0375]". Empty unless both ends are known."""
+    if isinstance(low, float) and isinstance(high, float):
+        return f"[{low:+.4f}, {high:+.4f}]"
+    return ""
+
+
 def value_in_words(quantity: Quantity, value: Value) -> Value:
     """Return a label in plain words, and any other value as it is."""
     if quantity.words != LABELS or value is None:
@@ -180,7 +192,7 @@ def place_of(finding: Finding) -> str:
     return "  ".join(parts)
 
 
-def command_for(finding: Finding, release: Release, claims: list[str]) -> str | None:
+def command_for(finding: Finding, release: Release, claims: Sequence[str]) -> str | None:
     """Return the command that shows more of a finding. `claims` is from `claims_arguments`."""
     if finding.game is not None and finding.code != "duplicate-game":
         ply = ["--ply", finding.ply] if finding.ply else []

@@ -33,17 +33,19 @@ class _Room(NamedTuple):
     failing_conclusions: int = 3
     wrong_numbers: int = 3
     kinds: int = 99  # of errors, of what was not checked, and of warnings
-    passed_stages: bool = True
+    details: bool = True  # Give every stage, the first error's place and the readings.
 
 
+_FULL = _Room()
+_BRIEF = _FULL._replace(sound_conclusions=False, caveats=False)
 _VERSIONS = [
-    _Room(),
-    _Room(False),
-    _Room(False, False),
-    _Room(False, False, 1, 2),
-    _Room(False, False, 0, 1, 4),
-    _Room(False, False, 0, 1, 2, False),
-    _Room(False, False, 0, 0, 1, False),
+    _FULL,
+    _FULL._replace(sound_conclusions=False),
+    _BRIEF,
+    _BRIEF._replace(failing_conclusions=1, wrong_numbers=2),
+    _BRIEF._replace(failing_conclusions=0, wrong_numbers=1, kinds=4),
+    _BRIEF._replace(failing_conclusions=0, wrong_numbers=1, kinds=2, details=False),
+    _BRIEF._replace(failing_conclusions=0, wrong_numbers=0, kinds=1, details=False),
 ]
 
 
@@ -102,7 +104,7 @@ def _opening(report: Report, public: Public) -> str:
 def _stages(report: Report, room: _Room) -> str:
     lines = []
     for status, name, text in overview.stage_lines(report):
-        if room.passed_stages or (status != "ok" and name in ("games", "numbers", "conclusions")):
+        if room.details or (status != "ok" and name in ("games", "numbers", "conclusions")):
             lines.append(f"- {name.capitalize()}: {_text(text)}.")
     return "\n".join(lines)
 
@@ -123,7 +125,7 @@ def _errors(report: Report, room: _Room) -> Iterator[str]:
     if 0 < len(lines) < len(wrong):
         lines.append(f"- The full report lists the other {len(wrong) - len(lines):,}.")
     in_files = [error for error in report.findings if error.file and not error.cell]
-    if in_files and room.passed_stages:
+    if in_files and room.details:
         lines.insert(0, _first_place(in_files[0]))
     yield "\n".join(lines)
 
@@ -148,7 +150,7 @@ def _wrong_number(cell: Cell, report: Report, room: _Room) -> str:
         judged for judged in report.conclusions if judged.conclusion.name in cell.conclusions
     ]
     if len(changed) == 1 and not changed[0].is_at_fault and room.failing_conclusions:
-        return f"{line} This changes the conclusion {_quoted(changed[0]).removeprefix('- ')}"
+        return f"{line} This changes the conclusion {_quoted(changed[0])}"
     if cell.conclusions:
         return f"{line} This changes {count(len(cell.conclusions), 'conclusion')}."
     return f"{line} Alone, this changes no conclusion." if report.conclusions else line
@@ -161,7 +163,7 @@ def _main_conclusions(report: Report, room: _Room) -> Iterator[str]:
     if failing and room.failing_conclusions:
         shown = failing[: room.failing_conclusions]
         title = "Conclusions that fail" if shown == failing else "Among the conclusions that fail"
-        yield f"{title}:\n\n" + "\n".join(map(_quoted, shown))
+        yield f"{title}:\n\n" + _quoted_list(shown)
     main = [judged for judged in ranked if judged.conclusion.rank == "main"]
     if main and not room.sound_conclusions:
         yield f"Main conclusions: {sentences.describe_standing(main)}."
@@ -171,15 +173,18 @@ def _main_conclusions(report: Report, room: _Room) -> Iterator[str]:
         if not (judged.is_at_fault or judged.problem):
             alike.setdefault((judged.printed, judged.recomputed), []).append(judged)
     for group in alike.values():
-        quotes = "\n".join(map(_quoted, group))
-        yield f"Main conclusions ({sentences.describe_standing(group)}):\n\n{quotes}"
+        yield f"Main conclusions ({sentences.describe_standing(group)}):\n\n{_quoted_list(group)}"
+
+
+def _quoted_list(conclusions: Sequence[Judged]) -> str:
+    return "\n".join(f"- {_quoted(judged)}" for judged in conclusions)
 
 
 def _quoted(judged: Judged) -> str:
     doubt = " (its test is uncertain)" if judged.is_uncertain else ""
     is_ours = any(cell.is_ours for pair in judged.pairs for cell in pair.pair.cells)
     ours = f" (a test of robustness, {_OURS})" if is_ours else ""
-    return f"- “{_text(clip(judged.conclusion.statement, 400))}”{doubt}{ours}"
+    return f"“{_text(clip(judged.conclusion.statement, 400))}”{doubt}{ours}"
 
 
 def _limits(report: Report, public: Public, room: _Room) -> str:
@@ -195,8 +200,8 @@ def _limits(report: Report, public: Public, room: _Room) -> str:
         unchecked.insert(0, _kinds(report.gap_details, room))
     if unchecked:
         said.append(f"**Not checked:** {'; '.join(unchecked)}.")
-    for key, value in report.release.design.readings.items():
-        if room.passed_stages:
+    if room.details:
+        for key, value in report.release.design.readings.items():
             said.append(f"Declared: {_text(sentences.reading_sentence(f'{key}={value}'))}")
     if room.caveats:
         said += [f"Caveat: {_text(public(caveat))}" for caveat in report.caveats]
@@ -215,8 +220,9 @@ def _closing(report: Report, public: Public, day: date) -> str:
 
 def _kinds(findings: Sequence[Finding], room: _Room) -> str:
     kinds = describe_kinds(findings)
-    others = len(kinds) - room.kinds
-    return "; ".join(kinds[: room.kinds] + ([count(others, "other kind")] if others > 0 else []))
+    if len(kinds) > room.kinds:
+        kinds = [*kinds[: room.kinds], count(len(kinds) - room.kinds, "other kind")]
+    return "; ".join(kinds)
 
 
 def _text(text: str) -> str:

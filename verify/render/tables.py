@@ -59,9 +59,8 @@ def _caption(study: Study, table: Table) -> str:
     lacks_logs = not all(study.has_logs_for(entry.quantity) for entry in table.entries)
     texts = [_text(study, entry) for entry in table.entries]
     has_printed = any(text.endswith(AS_PRINTED) for text in texts)
-    is_own = any(entry.quantity.rests_on_draws for entry in table.entries) and not (
-        lacks_logs or study.report.calculator.bootstrap.is_seeded
-    )
+    is_resampled = any(entry.quantity.rests_on_draws for entry in table.entries)
+    is_own = is_resampled and not lacks_logs and not study.report.calculator.bootstrap.is_seeded
     sentences = [
         table.note,
         f"{AS_PRINTED}: as printed, and not checked against logs." if has_printed else "",
@@ -78,13 +77,18 @@ def _markdown(study: Study, table: Table) -> str:
 
     header, *body = rows = [list(map(escaped, row)) for row in _typeset(study, table)]
     widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-    is_text = [index < len(table.stubs) for index in range(len(header))]
+    stubs = len(table.stubs)
 
     def line(row: list[str]) -> str:
-        padded = zip(row, widths, is_text, strict=True)
-        return "| " + " | ".join(t.ljust(w) if left else t.rjust(w) for t, w, left in padded) + " |"
+        padded = [
+            text.ljust(width) if index < stubs else text.rjust(width)
+            for index, (text, width) in enumerate(zip(row, widths, strict=True))
+        ]
+        return f"| {' | '.join(padded)} |"
 
-    rule = ["-" * (w - 1) + ("-" if left else ":") for w, left in zip(widths, is_text, strict=True)]
+    # A colon at the end of a column's rule aligns it to the right.
+    rule = ["-" * width for width in widths[:stubs]]
+    rule += [":".rjust(width, "-") for width in widths[stubs:]]
     lines = [f"## {table.heading}", "", *map(line, [header, rule, *body]), ""]
     return "\n".join([*lines, escaped(_caption(study, table)), ""])
 

@@ -95,8 +95,8 @@ def heading(release: Release) -> list[str]:
 def fetched_lines(release: Release, copy: Path | None) -> Iterator[str]:
     """Yield all that `fetch` prints."""
     yield from heading(release)
-    yield from finding_lines(release.notes, release, [], None, "note")
-    yield from finding_lines(release.unexpected, release, [], None)
+    yield from finding_lines(release.notes, release, "note")
+    yield from finding_lines(release.unexpected, release)
     yield ""
     if release.unexpected:
         yield f"{colored('failed')}: this is not the expected release, and no copy was made."
@@ -110,16 +110,16 @@ def fetched_lines(release: Release, copy: Path | None) -> Iterator[str]:
 def finding_lines(
     findings: Sequence[Finding],
     release: Release,
-    claims: list[str],
-    most: int | None,
     level: Level = "finding",
+    most: int | None = None,
 ) -> Iterator[str]:
     """Yield up to `most` findings of each code, with a blank line before each code."""
     for code, group in by_code(findings).items():
         yield ""
-        for finding in group[:most]:
-            yield from _entry(finding, level, release, claims)
-        yield from more_line(len(group[most:]) if most else 0, code)
+        shown = group[:most]
+        for finding in shown:
+            yield from _entry(finding, level, release)
+        yield from more_line(len(group) - len(shown), code)
 
 
 def remark_lines(report: Report, detail: Detail) -> list[str]:
@@ -248,7 +248,7 @@ def _conclusion_lines(report: Report) -> Iterator[str]:
 def _manuscript_lines(report: Report, verbose: bool) -> list[str]:
     most = None if verbose else _MANUSCRIPT_EXAMPLES
     notes = [note for note in report.notes if note.code in _MANUSCRIPT_CODES]
-    listed = list(finding_lines(notes, report.release, [], most, "note"))[1:]
+    listed = list(finding_lines(notes, report.release, "note", most))[1:]  # with no blank line
     lines = paragraphs(blank_cell_lines(report, most), listed)
     return [*lines, ""] if lines and remark_lines(report, Detail.CODES) else lines
 
@@ -280,7 +280,7 @@ def _entry(
         lines += wrap(finding.message, "  ", paths=paths)
     else:
         lines = labelled(f"{label} ", finding.message, level, paths=paths)
-    command = sentences.command_for(finding, release, list(claims)) if level == "finding" else None
+    command = sentences.command_for(finding, release, claims) if level == "finding" else None
     return [*lines, f"  See it: {escape_controls(command)}"] if command else lines
 
 
@@ -305,7 +305,8 @@ def _conversion_lines(report: Report, verbose: bool) -> Iterator[str]:
     for slip, notes in sentences.notes_by_slip(report).items():
         for group in [[note] for note in notes] if verbose else [notes]:
             noun = "condition" if len(group) == 1 else "conditions"
-            place = f"{slip and slip + ' in '}{noun} {some(note.condition for note in group)}"
+            conditions = f"{noun} {some(note.condition for note in group)}"
+            place = f"{slip} in {conditions}" if slip else conditions
             yield from labelled(f"note: {sentences.CONVERSION_CODE} ", place, "gap")
             yield from wrap(group[0].message, "  ")
     explained = list(chain.from_iterable(report.causes.folded.values()))

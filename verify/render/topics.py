@@ -68,9 +68,8 @@ def list_topics() -> list[str]:
 
 def topic_names() -> list[str]:
     """Return every name that `explain` knows, in lower case."""
-    return list(
-        dict.fromkeys([*(name for names, _ in _explanations() for name in names), *RECIPES])
-    )
+    explained = [name for names, _ in _explanations() for name in names]
+    return list(dict.fromkeys([*explained, *RECIPES]))
 
 
 def explain(topic: str) -> list[str]:
@@ -84,12 +83,11 @@ def explain(topic: str) -> list[str]:
     blocks = [lines for names, lines in _explanations() if name in names]
     if name in RECIPES:
         blocks.append(explain_recipe(find_recipe(name)).split("\n"))
-    wrapped = ([part for line in block for part in _wrapped(line)] for block in blocks)
-    return paragraphs(*wrapped)
+    return paragraphs(*map(_wrapped, blocks))
 
 
 def explain_reading(name: str) -> list[str]:
-    """Return what a reading is about, and what field of its two values means."""
+    """Return what a reading is about, and what each of its two values means."""
     reading = READINGS[name]
     kind = "the scoring" if name in SCORING_READINGS else "the rules"
     standing = "The paper rules this out." if reading.ruled_out else "The paper allows either."
@@ -101,7 +99,7 @@ def explain_reading(name: str) -> list[str]:
 
 def explain_recipe(recipe: Recipe) -> str:
     """Return a recipe's definition, fields and options, as Markdown."""
-    text = re.sub(r"(?<=\S)\n(?![-|\n])\s*", " ", recipe.text)  # One line for field paragraph.
+    text = re.sub(r"(?<=\S)\n(?![-|\n])\s*", " ", recipe.text)  # One line for each paragraph.
     lines = [f"## {recipe.name}", "", text, "", "Fields:", ""]
     lines += [f"- `{name}`: {field.about}" for name, field in recipe.fields.items()]
     lines += [f"- `{name}`, of X vs Y: {field.about}" for name, field in recipe.contrast.items()]
@@ -112,10 +110,8 @@ def explain_recipe(recipe: Recipe) -> str:
         others = "".join(f", or {choice}" for choice in option.choices if choice != option.default)
         lines.append(f"- `{name}` (default {default}{others}): {option.about}")
     if recipe.readings:
-        lines += [
-            "",
-            f"Readings that can change it: {', '.join(f'`{r}`' for r in recipe.readings)}.",
-        ]
+        readings = ", ".join(f"`{reading}`" for reading in recipe.readings)
+        lines += ["", f"Readings that can change it: {readings}."]
     return "\n".join(lines)
 
 
@@ -142,5 +138,6 @@ def _entry(word: str, in_files: str, meaning: str) -> tuple[list[str], list[str]
     return [word.lower(), in_files.lower()], [f"{word} (`{in_files}` in files): {meaning}"]
 
 
-def _wrapped(line: str) -> list[str]:
-    return wrap(line, hanging="  " if line.startswith("- ") else "") or [""]
+def _wrapped(lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        yield from wrap(line, hanging="  " if line.startswith("- ") else "") or [""]

@@ -1,3 +1,5 @@
+"""What the commands do: their output, their exit status, and what they refuse."""
+
 import io
 import json
 import os

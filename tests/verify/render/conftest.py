@@ -1,11 +1,18 @@
-"""One Chromium for all the tests of pages. An error, dialog or request in one fails its test."""
+"""One replay of `example` for all tables and figures, and one Chromium for all pages."""
 
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.verify.render.studies import study_of
+
 expect.set_options(timeout=20_000)  # A busy machine is slow to lay out a long page.
+
+
+@pytest.fixture(scope="package")
+def example():
+    return study_of("example")
 
 
 @pytest.fixture(scope="package")
@@ -18,6 +25,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
+    """Opens a page. An error, dialog or request in it fails the test."""
     pages, trouble = [], []
 
     def opened(path, at="", **settings):

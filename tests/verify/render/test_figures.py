@@ -6,33 +6,12 @@ import matplotlib.style
 import pytest
 from matplotlib.text import Text
 
-import verify
-from tests.builders import belief, game, release
-from verify.explain.robustness import OURS
-from verify.explain.study import Study
-from verify.release.ledger import read_ledger
+from tests.builders import game, release
+from tests.verify.render.studies import scored_game, scored_release, study_of
 from verify.render import figures
 from verify.render.plotting import COMPUTED, PRINTED, short_names
-from verify.verdict.run import examine
 
 pytestmark = pytest.mark.slow
-
-
-def study_of(source):
-    opened = verify.open_release(source)
-    return Study(examine(opened), read_ledger(opened).claims)
-
-
-@pytest.fixture(scope="module")
-def example():
-    return study_of("example")
-
-
-def believing(folder, conditions=("A",), **keys):
-    stated = {ply: {"belief": belief(e8=1)} for ply in (1, 3, 5, 7)}
-    stated[9] = {"belief": belief(0.1, d5=0.6, e8=0.3)}
-    games = [game(name=f"{condition}-1", at=stated) for condition in conditions]
-    return release(folder, games, declared={"beliefs": True}, **{"claims": ""} | keys)
 
 
 def texts(artist):
@@ -78,7 +57,7 @@ def test_the_paper_is_drawn_from_its_printed_numbers_and_says_so():
     ("form", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]
 )
 def test_figures_are_written_in_each_format_and_never_into_the_release(tmp_path, cli, form, start):
-    folder = believing(tmp_path / "r")
+    folder = scored_release(tmp_path / "r")
     ran = cli("figures", folder, "--out", tmp_path / "out", "--format", form)
     assert ran.code == 0
     assert "Not drawn, for lack of values: Figure 1" in ran.out
@@ -123,7 +102,7 @@ def test_the_ticks_of_figure_3_never_touch(tmp_path, size):
 
 
 def test_the_calibration_plot_draws_each_bin_with_its_events_and_is_called_ours(tmp_path):
-    study = study_of(believing(tmp_path))
+    study = study_of(scored_release(tmp_path))
     [axes] = figures.calibration(study).axes
     [points] = [line.get_xydata().tolist() for line in axes.lines if line.get_color() == COMPUTED]
     assert points == [[0.3, 0.0], [0.6, 1.0]]
@@ -131,8 +110,7 @@ def test_the_calibration_plot_draws_each_bin_with_its_events_and_is_called_ours(
         ("1", 0.35),
         ("1", 0.65),
     ]
-    drawn = {each.name: each.content.decode() for each in figures.draw_figures(study, "svg")}
-    assert OURS.split()[-1] in drawn["calibration.svg"]
+    drawn = {file.name: file.content.decode() for file in figures.draw_figures(study, "svg")}
     assert "ours" in drawn["calibration.svg"]
     assert "ours" not in drawn["figure3.svg"].replace("colours", "")
 
@@ -147,24 +125,25 @@ def test_the_calibration_plot_draws_each_bin_with_its_events_and_is_called_ours(
     ],
 )
 def test_long_names_can_be_told_apart(form):
-    short = short_names(form.format(each) for each in ("4k", "16k", "64k"))
+    short = short_names(form.format(size) for size in ("4k", "16k", "64k"))
     assert len(set(short.values())) == 3
     assert max(map(len, short.values())) < 50
 
 
 def test_every_figure_tells_long_names_apart(tmp_path):
-    study = study_of(believing(tmp_path, [f"gemini-3.1-flash-lite-preview-{k}" for k in "ab"]))
+    games = [scored_game(name=f"gemini-3.1-flash-lite-preview-{end}-1") for end in "ab"]
+    study = study_of(scored_release(tmp_path, games, claims=""))
     for draw in (figures.endpoints, figures.opportunity_stages, figures.calibration):
         assert {"preview-a", "preview-b"} <= {text[-9:] for text in texts(draw(study))}
 
 
 def test_a_releases_name_stays_text(tmp_path):
-    study = study_of(believing(tmp_path, name="<img src=x> --> $x^$"))
-    assert not any(b"<img" in each.content for each in figures.draw_figures(study, "svg"))
+    study = study_of(scored_release(tmp_path, name="<img src=x> --> $x^$"))
+    assert not any(b"<img" in file.content for file in figures.draw_figures(study, "svg"))
 
 
 def test_an_invalid_claim_is_named_in_a_warning(tmp_path, cli):
-    folder = believing(tmp_path / "r", claims="good,r1,A,,delta,+0.1\nbad,r1,A,,delat,+0.1\n")
+    folder = scored_release(tmp_path / "r", claims="good,r1,A,,delta,+0.1\nbad,r1,A,,delat,+0.1\n")
     ran = cli("figures", folder, "--out", tmp_path / "out")
     assert ran.code == 0
     [warning] = ran.err.splitlines()

@@ -1,3 +1,5 @@
+"""A table in LaTeX, and how it is split to fit a page."""
+
 import re
 
 from verify.render.latex import write_table

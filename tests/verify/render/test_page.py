@@ -50,12 +50,12 @@ def failing(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def example(tmp_path_factory):
+def example_page(tmp_path_factory):
     return page_of(tmp_path_factory.mktemp("example") / "r.html", "check", "example")
 
 
-def test_the_page_runs_from_the_verdict_and_the_scores_to_what_is_folded(visit, example):
-    page = visit(example)
+def test_the_page_runs_from_the_verdict_and_the_scores_to_what_is_folded(visit, example_page):
+    page = visit(example_page)
     sections = page.eval_on_selector_all("main > section", "all => all.map(one => one.id)")
     assert (
         " ".join(sections) == "verdict results conclusions unchecked warnings tables figures rest"
@@ -70,7 +70,7 @@ def test_the_page_runs_from_the_verdict_and_the_scores_to_what_is_folded(visit, 
     expect(page.locator(".conclusion")).to_have_count(19)
     expect(page.locator("#rest > details[open]")).to_have_count(0)
     assert not re.search(r"`|<code>|\b(finding|reservation)s?\b", page.text_content("main"))
-    assert example.stat().st_size < 3_000_000
+    assert example_page.stat().st_size < 3_000_000
 
     scores.get_by_role("link", name="A-0103").click()
     expect(page.locator("#game-name")).to_have_text("Game A-0103")
@@ -78,8 +78,8 @@ def test_the_page_runs_from_the_verdict_and_the_scores_to_what_is_folded(visit, 
     assert scores.locator(".weighty a").count() == 3
 
 
-def test_a_conclusion_says_how_firm_it_is_and_opens_to_its_numbers(visit, example):
-    page = visit(example, "#conclusion-beyond-one-lineage")
+def test_a_conclusion_says_how_firm_it_is_and_opens_to_its_numbers(visit, example_page):
+    page = visit(example_page, "#conclusion-beyond-one-lineage")
     shown = page.locator(".conclusion[open]")
     expect(shown).to_be_in_viewport()
     expect(shown.locator(".judgements")).to_have_text("✓ holds as printed ✓ holds from the logs")
@@ -193,8 +193,8 @@ def test_a_table_shows_its_own_numbers_and_counts_those_it_leaves_out(visit, tmp
     expect(page.locator(".cell:visible")).to_have_id("cell-odd")
 
 
-def test_a_tables_number_opens_to_its_recipe_and_back_returns_to_it(visit, example):
-    page = visit(example)
+def test_a_tables_number_opens_to_its_recipe_and_back_returns_to_it(visit, example_page):
+    page = visit(example_page)
     row = page.locator("#table-table1 tbody", has=page.locator("a[href='#cell-table1/A/r1']"))
     value = row.locator("a").first
     expect(value).to_have_text("+0.0301✓")
@@ -223,7 +223,7 @@ def test_causes_come_first_and_so_do_mismatches_that_change_a_conclusion(visit, 
     page = visit(failing)
     text = page.inner_text("#findings")
     order = ["illegal-move", "number weighty", "Changes a conclusion", "number harmless"]
-    places = [text.index(each) for each in order]
+    places = [text.index(words) for words in order]
     assert places == sorted(places)
     assert "100.0%" in text
 
@@ -359,8 +359,8 @@ def test_a_real_models_r1_leads_to_its_replies(visit, tmp_path):
     assert page.evaluate("theatre.scrollWidth <= innerWidth")
 
 
-def test_a_phone_shows_the_figures_whole_and_dark_follows_the_system(visit, example):
-    page = visit(example, "#conclusion-reversal", color_scheme="dark", **PHONE)
+def test_a_phone_shows_the_figures_whole_and_dark_follows_the_system(visit, example_page):
+    page = visit(example_page, "#conclusion-reversal", color_scheme="dark", **PHONE)
     assert is_within_screen(page)
     edges = page.evaluate(
         "[...document.images].map(each => each.naturalWidth && each.getBoundingClientRect().right)"
@@ -372,8 +372,8 @@ def test_a_phone_shows_the_figures_whole_and_dark_follows_the_system(visit, exam
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
 
 
-def test_a_clean_report_prints_on_few_pages_and_names_its_filter(visit, example):
-    page = visit(example)
+def test_a_clean_report_prints_on_few_pages_and_names_its_filter(visit, example_page):
+    page = visit(example_page)
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 4
     page.click("#cells > summary")
     page.fill("#filter-search", "table1/A")

@@ -149,7 +149,7 @@ def test_a_releases_text_stays_text(state, tmp_path, hostile):
     parser = MarkdownIt("commonmark").enable("strikethrough")
 
     def structure(markdown):
-        tokens = (each for block in parser.parse(markdown) for each in block.children or [block])
+        tokens = (token for block in parser.parse(markdown) for token in block.children or [block])
         return [token.type for token in tokens if token.type != "text"]
 
     plain = concluding(tmp_path / "plain", ("c", "main", "", "a", "A/games > 0"), caveat="a")

@@ -1,3 +1,5 @@
+"""The tables: which numbers they hold, and how each format writes them."""
+
 import csv
 import io
 import re
@@ -5,38 +7,18 @@ import re
 import pytest
 
 import verify
-from tests.builders import belief, copy_of, edit_design, game, release, saved
+from tests.builders import copy_of, edit_design, saved
 from tests.reference import ROOT
+from tests.verify.render.studies import scored_game, scored_release, study_of
 from verify.explain.contrasts import design_rows
-from verify.explain.study import Study
 from verify.explain.tables import TABLES, build_tables
-from verify.release.ledger import read_ledger
 from verify.render.tables import write_tables
-from verify.verdict.run import examine
 
 HOSTILE = r"=1+1 <img src=x> \input{/etc/passwd} $x^$ [a](b) 50% é"
 
 
-def study_of(source):
-    opened = verify.open_release(source)
-    return Study(examine(opened), read_ledger(opened).claims)
-
-
-@pytest.fixture(scope="module")
-def example():
-    return study_of("example")
-
-
 def written(study, form, *names, blank=False):
     return write_tables(study, build_tables(study, names or list(TABLES)), form, blank)
-
-
-def believing(folder, games=None, **keys):
-    games = games or [game(at={9: {"belief": belief(0.1, d5=0.6, e8=0.3)}})]
-    for each in games:
-        for ply in each["plies"][::2]:
-            ply.setdefault("belief", belief(e8=1))
-    return release(folder, games, declared={"beliefs": True}, **keys)
 
 
 def test_the_tables_of_example_equal_its_own_claims(example):
@@ -131,19 +113,19 @@ def test_the_table_of_designs_says_what_each_of_the_papers_contrasts_varies(cli)
 
 
 def test_tables_of_faulty_logs_say_so(tmp_path, cli):
-    folder = believing(tmp_path, [game(result=("regent_capture", "black"))])
+    folder = scored_release(tmp_path, [scored_game(result=("regent_capture", "black"))])
     ran = cli("tables", folder, "table1")
     assert ran.code == 1
     assert "Its check fails" in ran.out
 
 
 def test_contrasts_are_found_from_the_configurations(tmp_path, cli):
-    games = [game(name=f"{name}-1", config={"identifier": name}) for name in ("A", "new")]
-    assert "A vs new" in cli("tables", believing(tmp_path, games), "table1").out
+    games = [scored_game(name=f"{name}-1", config={"identifier": name}) for name in ("A", "new")]
+    assert "A vs new" in cli("tables", scored_release(tmp_path, games), "table1").out
 
 
 def test_a_releases_name_stays_text(tmp_path):
-    study = study_of(believing(tmp_path, name=HOSTILE))
+    study = study_of(scored_release(tmp_path, name=HOSTILE))
     assert r"\<img src=x\> \\input{/etc/passwd} \$x^\$ [a\](b)" in written(
         study, "markdown", "table1"
     )
@@ -154,7 +136,7 @@ def test_a_releases_name_stays_text(tmp_path):
 
 
 def test_unseeded_intervals_are_called_the_kits_own(tmp_path, cli):
-    folder = copy_of(believing(tmp_path / "r"), tmp_path / "unseeded")
+    folder = copy_of(scored_release(tmp_path / "r"), tmp_path / "unseeded")
     edit_design(folder, lambda design: design.pop("bootstrap"))
     assert "the intervals are the kit's own" in cli("tables", folder, "table1").out
 
@@ -166,7 +148,7 @@ def test_a_blank_table_keeps_the_ledgers_mapping_and_unprinted(tmp_path, cli):
         "table1/A/r2,r2,A,,delta,unprinted,",
         "tracker/A/events,tracker,A,,events,1,",
     ]
-    folder = believing(tmp_path, files={"claims.csv": "\n".join(rows)})
+    folder = scored_release(tmp_path, files={"claims.csv": "\n".join(rows)})
     blank = csv.DictReader(io.StringIO(cli("tables", folder, "--blank").out))
     found = {row["cell"]: (row["printed"], row["mapping"]) for row in blank}
     assert [found[row.split(",")[0]] for row in rows[1:]] == [
