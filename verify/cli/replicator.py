@@ -118,7 +118,7 @@ def run(file: Path, out: Path, dry_run: bool, seal_now: bool) -> int:
     default="tier1",
     help="Play against this opponent. tier1 is the one in the paper's study.",
 )
-@click.option("--force", is_flag=True, help="Resume even if the file of --player has changed.")
+@click.option("--force", is_flag=True, help="Resume even if the code of --player has changed.")
 @jobs_option
 def simulate(
     out: Path,

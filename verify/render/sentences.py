@@ -14,7 +14,7 @@ from recipes.grammar.options import LABELS
 from recipes.quantity import Quantity, in_words
 from verify.findings import Finding
 from verify.release.opened import Release
-from verify.text import clip, count, describe_reading, quote
+from verify.text import as_text, clip, count, describe_reading
 from verify.verdict.cells import CellVerdict
 from verify.verdict.conclusions import Judged, Judgement
 from verify.verdict.report import Explanation, Report, Verdict
@@ -216,10 +216,6 @@ def claims_arguments(report: Report) -> list[str]:
 
 def describe_setting(value: Any) -> list[str]:
     """Return a setting of a configuration, or a group of them, as lines."""
-
-    def text(setting: Any) -> str:
-        return setting if isinstance(setting, str) else quote(setting)
-
     if isinstance(value, dict):
-        return [f"{key}: {text(setting)}" for key, setting in value.items()]
-    return [] if value is None else [text(value)]
+        return [f"{key}: {as_text(setting)}" for key, setting in value.items()]
+    return [] if value is None else [as_text(value)]
