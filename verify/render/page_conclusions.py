@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from recipes.calculator import Calculator
 from recipes.grammar.fields import Label, Lower, Upper
-from recipes.quantity import Of, Quantity
+from recipes.quantity import Quantity
 from verify.explain.robustness import Overturning, endpoint_of, what_would_overturn
 from verify.render.html import Anchors
 from verify.render.page_findings import ListedFinding
 from verify.verdict.cells import Cell
 from verify.verdict.conclusions import Judged, TermPair, exactly
 from verify.verdict.report import Report
+from verify.verdict.reservations import games_behind
 
 MOST_ENDPOINTS = 150  # over all conclusions: each costs a dozen bootstraps
 
@@ -74,10 +75,6 @@ def _warnings_about(
     calculator: Calculator,
 ) -> list[ListedFinding]:
     """Return the warnings that name a conclusion, one of its cells, or the few games behind one."""
-
-    def games_behind(cell: Cell) -> tuple[Of, int]:
-        return cell.quantity.of, min(calculator.contributing_games(cell.quantity))
-
     naming = [
         warning
         for warning in warnings
@@ -85,13 +82,13 @@ def _warnings_about(
     ]
     # One warning of few games stands for every interval from the same games.
     of_games = {
-        games_behind(warning.cell): warning
+        games_behind(warning.cell, calculator): warning
         for warning in (*warnings, *naming)
         if warning.finding.code == "few-games" and warning.cell
     }
     for cell in cells.values():
         if of_games and cell.is_sound and cell.quantity.is_resampled:
-            warning = of_games.get(games_behind(cell))
+            warning = of_games.get(games_behind(cell, calculator))
             if warning and warning not in naming:
                 naming.append(warning)
     return naming

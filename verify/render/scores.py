@@ -13,12 +13,19 @@ from verify.explain.study import Study
 from verify.explain.tables import results
 from verify.release.design import READINGS
 from verify.release.printed import as_printed
-from verify.render.sentences import has_beliefs, interval_text, label_words, without_guessing
-from verify.verdict.cells import Cell
+from verify.render.sentences import (
+    CELL_WORDS,
+    has_beliefs,
+    interval_text,
+    label_words,
+    without_guessing,
+)
+from verify.verdict.cells import Cell, CellVerdict
 from verify.verdict.report import Report
 
 MOST_ROWS = 8
 R1_CAPTION = "R1: the model's Brier loss minus a uniform guess's. Lower is better."
+_MARKS: dict[CellVerdict, str] = {"mismatch": "✗", "unchecked": "?"}
 _R1_HEADINGS = ("condition", "model", "printed", "from logs", "95% interval", "vs guessing")
 
 
@@ -30,9 +37,12 @@ class ScoreRow(NamedTuple):
     cell: Cell | None = None  # its R1
 
     @property
-    def is_wrong(self) -> bool:
-        """Whether the printed R1 is not the one that the logs give."""
-        return self.cell is not None and self.cell.verdict == "mismatch"
+    def mark(self) -> str:
+        """The sign after a printed R1 that the logs' value beside it does not confirm."""
+        cell = self.cell
+        if cell is None or not (cell.population and cell.claim.is_printed):
+            return ""
+        return _MARKS.get(cell.verdict, "")
 
 
 class ScoreTable(NamedTuple):
@@ -42,6 +52,12 @@ class ScoreTable(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[ScoreRow]
     left_out: int
+
+    @property
+    def legend(self) -> list[str]:
+        """What each mark in the table means, such as "✗ does not match"."""
+        used = {row.mark for row in self.rows}
+        return [f"{mark} {CELL_WORDS[verdict]}" for verdict, mark in _MARKS.items() if mark in used]
 
 
 def score_table(report: Report, most_rows: int = MOST_ROWS) -> ScoreTable | None:

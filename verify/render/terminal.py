@@ -35,7 +35,6 @@ _MANUSCRIPT_CODES = ("claim-not-in-manuscript", "number-not-claimed")
 _MANUSCRIPT_EXAMPLES = 40
 _SHORT_CAVEAT = 200  # characters
 _FEWEST_SCORES = 2  # rows of the table, however little room is left
-_MARKS = {"mismatch": "✗", "unchecked": "?"}  # after a printed score
 _NARROWEST_MODEL = 12  # characters
 
 
@@ -199,18 +198,15 @@ def _score_lines(report: Report, most_rows: int) -> list[str]:
         return []
     headings = list(table.headings)
     rows = [list(row.texts) for row in table.rows]
-    legend = {}
     for texts, row in zip(rows, table.rows, strict=True):
-        cell = row.cell
-        if cell and cell.population and cell.claim.is_printed and cell.verdict in _MARKS:
-            texts[headings.index("printed")] += _MARKS[cell.verdict]
-            legend[_MARKS[cell.verdict]] = sentences.CELL_WORDS[cell.verdict]
+        if row.mark:
+            texts[headings.index("printed")] += row.mark
     if "model" in headings:
         _narrow(rows, headings, headings.index("model"))
     lines = wrap(table.caption) + columns([headings, *rows], "  ")
     if table.left_out:
         lines.append(f"  … and {count(table.left_out, 'more condition')}")
-    return lines + [f"  {mark} {meaning}" for mark, meaning in legend.items()]
+    return lines + [f"  {meaning}" for meaning in table.legend]
 
 
 def _narrow(rows: list[list[str]], headings: list[str], index: int) -> None:

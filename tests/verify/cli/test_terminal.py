@@ -80,8 +80,18 @@ def test_the_table_adds_no_interval_that_the_check_did_not_compute(tmp_path):
     report = verify.check(release(tmp_path, believing([0.5]) + believing([0.6], "B"), claims))
     table = score_table(report)
     assert table.headings == ["condition", "printed", "from logs"]
-    assert [(row.condition, row.is_wrong) for row in table.rows] == [("A", True)]
+    assert [(row.condition, row.mark) for row in table.rows] == [("A", "✗")]
     assert "-0.1✗" in "".join(report_lines(report, verbose=False))
+
+
+@pytest.mark.slow
+def test_a_printed_score_that_was_not_checked_is_marked_on_the_page_too(tmp_path, cli):
+    claims = f"{HEADER[:-1]},mapping\nr,r1,A,,delta,+0.5,uncertain"
+    folder = release(tmp_path / "r", believing([0.5]), files={"claims.csv": claims})
+    out = cli("check", folder, "--html", tmp_path / "r.html").out
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert ("+0.5?" in out, "? not checked" in out) == (True, True)
+    assert ("+0.5 ?</a>" in page, "? not checked." in page) == (True, True)
 
 
 def test_with_no_beliefs_the_table_shows_results(tmp_path, cli):
