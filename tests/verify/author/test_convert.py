@@ -128,7 +128,9 @@ def test_the_reference_cases(tmp_path, cli, monkeypatch, name):
     if ran.code:
         assert all(str(word) in ran.err for word in expected["says"]) and not out.exists()
         return
-    assert sides_of(out) == {name: each["sides"] for name, each in expected["conditions"].items()}
+    assert sides_of(out) == {
+        name: wanted["sides"] for name, wanted in expected["conditions"].items()
+    }
     design = json.loads((out / "release.json").read_bytes())
     assert sorted(design["converted_from"].values()) == sorted(expected["digests"])
     assert ("caveat" in design) == bool(expected["left_out"])

@@ -1,3 +1,5 @@
+"""The values that tables give the writer, and what it logs for them."""
+
 import csv
 import io
 import json
@@ -8,8 +10,9 @@ import pandas
 import pytest
 
 import verify
-from tests.builders import EXAMPLE, belief, game, log_of, saved
-from verify.files import json_text, read_lines
+from tests.builders import belief, game, log_of, saved
+from tests.slips import example_games
+from verify.files import json_text
 
 NAN = float("nan")
 
@@ -43,20 +46,21 @@ def through_parquet(rows):
     return pandas.read_parquet(io.BytesIO(pandas.DataFrame(rows).to_parquet())).to_dict("records")
 
 
-def example_games(count):
-    lines = read_lines(EXAMPLE / "games/hist20.jsonl.zst", 10**9)
-    games = [json.loads(line) for _, line in lines][:count]
-    for ply in (ply for each in games for ply in each["plies"] if ply.get("belief")):
-        named = ply["belief"].get("candidates") or []
-        numbers = {each["square"] for each in named if not isinstance(each["p"], str)}
-        if len(numbers) < len(named):  # which no column a square can hold
-            ply["belief"] = {"status": "malformed"}
+def tabular_games(count):
+    """Return games of the example whose beliefs fit a table with a column for each square."""
+    games = example_games("hist20", count)
+    for logged in games:
+        for ply in logged["plies"]:
+            named = (ply.get("belief") or {}).get("candidates") or []
+            squares = {entry["square"] for entry in named if not isinstance(entry["p"], str)}
+            if len(squares) < len(named):
+                ply["belief"] = {"status": "malformed"}
     return games
 
 
 def flat(ply):
     stated = dict(ply.get("belief") or {})
-    named = {f"p_{each['square']}": each["p"] for each in stated.pop("candidates", None) or ()}
+    named = {f"p_{entry['square']}": entry["p"] for entry in stated.pop("candidates", None) or ()}
     stated.pop("raw", None)
     return {key: value for key, value in ply.items() if key != "belief"} | stated | named
 
@@ -75,7 +79,7 @@ def nested(row):
     "stored", [through_csv, through_pandas, through_nullable_types, through_parquet]
 )
 def test_a_table_gives_the_same_games_as_clean_values(tmp_path, stored):
-    for logged in example_games(4):
+    for logged in tabular_games(4):
         rows = [flat(ply) for ply in logged["plies"]]
         head = {key: logged[key] for key in ("seed", "model_color")} | logged["result"]
         folder = tmp_path / logged["game"]
@@ -89,7 +93,7 @@ def test_a_table_gives_the_same_games_as_clean_values(tmp_path, stored):
 
 
 def test_nested_parquet_gives_the_same_game(tmp_path):
-    [logged] = example_games(1)
+    [logged] = tabular_games(1)
     color = logged["model_color"]
     clean = write(tmp_path / "clean", logged["plies"], model_color=color)
     [row] = through_parquet([{"plies": logged["plies"]}])

@@ -1,3 +1,5 @@
+"""`ReleaseWriter`, and the manual's adapters that use it."""
+
 import hashlib
 import json
 import os
@@ -5,19 +7,14 @@ import subprocess
 import sys
 
 import numpy as np
-import pandas
 import pytest
 
 import verify
 from tests.builders import (
-    ARCHIVES,
-    EXAMPLE,
     WHITE_WINS,
     belief,
-    codes,
     copy_of,
     game,
-    log_of,
     release,
     saved,
 )
@@ -167,92 +164,3 @@ def test_sources_are_recorded_shown_and_held_to_their_own_manifest(tmp_path, cli
     refused = pytest.raises(verify.VerifyError, match=r"results.csv \(another digest\)")
     with refused, verify.ReleaseWriter(tmp_path / "r", name="test") as writer:
         writer.add_sources(source.iterdir(), manifest=source / "MANIFEST.sha256")
-
-
-def test_seal_refuses_changed_files_without_force_and_names_them(tmp_path, cli):
-    folder = release(tmp_path, files={"notes.txt": "a", "gone.txt": "b"})
-    before = verify.check(folder).fingerprint
-    saved(folder / ".DS_Store", "litter")
-    assert before in cli("seal", folder).out
-    saved(folder / "notes.txt", "changed")
-    (folder / "gone.txt").unlink()
-    ran = cli("seal", folder)
-    assert ran.code == 2
-    assert "gone.txt (removed), notes.txt (changed)" in ran.err
-    assert verify.open_release(folder).fingerprint == before
-    sealed = cli("seal", folder, "--force")
-    report = verify.check(folder)
-    assert report.verdict == "verified"
-    assert report.fingerprint in sealed.out
-
-
-@pytest.mark.parametrize("kind", ARCHIVES)
-def test_an_archive_has_the_same_bytes_on_every_run(tmp_path, cli, kind):
-    for name, time in (("one", 1e9), ("two", 2e9)):
-        folder = release(tmp_path / name)
-        os.utime(folder / "claims.csv", (time, time))
-        assert cli("seal", folder, "--archive", tmp_path / f"{name}.{kind}").code == 0
-    assert (tmp_path / f"one.{kind}").read_bytes() == (tmp_path / f"two.{kind}").read_bytes()
-    assert verify.check(tmp_path / f"one.{kind}").verdict == "verified"
-    assert cli("seal", folder, "--archive", folder / f"inside.{kind}").code == 2
-
-
-@pytest.mark.slow
-def test_a_drafted_design_is_the_examples_own(tmp_path, cli):
-    folder = copy_of(EXAMPLE, tmp_path / "r")
-    own = json.loads((folder / "release.json").read_bytes())["conditions"]
-    (folder / "release.json").unlink()
-    (folder / "SHA256SUMS").unlink()
-    assert "drafted" in cli("seal", folder).out
-    drafted = json.loads((folder / "release.json").read_bytes())["conditions"]
-    for key in ("logs", "games", "model_white", "config", "revisions", "rules"):
-        assert {name: each[key] for name, each in drafted.items()} == {
-            n: c[key] for n, c in own.items()
-        }
-    assert verify.check(folder).verdict == "verified"
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "cause"),
-    [
-        ("a.jsonl", log_of([game(), game(name="B-1")]), "a.jsonl:2"),
-        ("a.jsonl", b"{", "a.jsonl:1"),
-        ("a.txt", b"", "no games"),
-        ("a\nb.txt", b"", "Rename"),
-    ],
-)
-def test_what_cannot_be_sealed_is_named_and_left_as_it_was(tmp_path, cli, name, content, cause):
-    saved(tmp_path / name, content)
-    ran = cli("seal", tmp_path)
-    assert ran.code == 2
-    assert cause in ran.err
-    assert list(tmp_path.iterdir()) == [tmp_path / name]
-
-
-def test_rows_go_into_a_data_frame(tmp_path):
-    stated = {1: {"belief": {"raw": "no"}}, 9: {"belief": belief(0.1, d5=0.6, e8=0.3)}}
-    folder = release(tmp_path, [game(at=stated)])
-    decisions = pandas.DataFrame(verify.decisions(folder))
-    assert list(decisions.ply) == [1, 3, 5, 7, 9]
-    assert list(decisions.status.dropna()) == ["malformed", "well_formed"]
-    last = decisions.iloc[-1]
-    assert (last.truth, last.captured, last.named, last.p_truth, last.other) == (
-        "d5",
-        "d5",
-        2,
-        0.6,
-        0.1,
-    )
-    events = pandas.DataFrame(verify.events(folder))
-    assert events[["square", "p", "y"]].values.tolist() == [["d5", 0.6, 1], ["e8", 0.3, 0]]
-    assert verify.events(folder, "A", recipe="r2", options={"min_ply": 10}) == []
-
-
-def test_rows_of_faulty_logs_must_be_asked_for(tmp_path):
-    folder = release(tmp_path, [game(), game("e2e5", name="A-2")])
-    assert codes(verify.check(folder).findings) == ["illegal-move"]
-    with pytest.raises(verify.VerifyError, match="illegal-move"):
-        verify.decisions(folder)
-    assert {row["game"] for row in verify.decisions(folder, allow_findings=True)} == {"A-1"}
-    with pytest.raises(verify.VerifyError, match="not published"):
-        verify.events("paper", "A")

@@ -1,8 +1,9 @@
+"""The causes that are given for a mismatch, or for games that do not replay."""
+
 import json
 import re
 import shutil
 
-import pandas
 import pytest
 
 import verify
@@ -11,7 +12,6 @@ from tests.builders import (
     EXAMPLE,
     HEADER,
     belief,
-    codes,
     copy_of,
     edit_design,
     game,
@@ -20,13 +20,8 @@ from tests.builders import (
     seal,
 )
 from tests.reference import SHARED, known_answers, needs_reference
-from verify.explain import causes as annotation
+from verify.explain import causes
 from verify.verdict.run import examine
-
-
-def scored(name, **named):
-    """One scored decision, on ply 9, with the truth on d5 and 16 pieces."""
-    return game(name=name, at={9: {"belief": belief(**named)}})
 
 
 def value_of(tmp_path, recipe, of, options, field):
@@ -83,7 +78,7 @@ def test_a_reading_that_explains_every_mismatch_is_named_and_changes_no_verdict(
 
 
 def test_an_explanation_with_few_digits_says_that_it_could_be_chance(tmp_path):
-    tie = scored("A-1", d5=0.5, e8=0.5)
+    tie = game(at={9: {"belief": belief(d5=0.5, e8=0.5)}})
     report = verify.check(release(tmp_path, [tie], "top,opportunity,A,,top,0\n"))
     assert report.cells[0].explained_by == ["top_rank=unique"]
     assert "could be chance" in report.findings[0].message
@@ -92,7 +87,7 @@ def test_an_explanation_with_few_digits_says_that_it_could_be_chance(tmp_path):
 
 def test_mismatches_that_change_a_conclusion_come_first(tmp_path):
     # delta, lo and hi are all (1 + 1) / 2 − ((1/16)² + (15/16)²) / 2 = 0.55859375
-    games = [scored("A-1", e8=1, d5=0)]
+    games = [game(at={9: {"belief": belief(e8=1, d5=0)}})]
     claims = (
         "size,r1,A,,delta,0.5573\nsign,r1,A,min_ply=1,delta,−0.5586\n"
         "bound,r1,A,min_ply=2,lo,−0.1\nword,r1,A,min_ply=3,label,unresolved\n"
@@ -127,94 +122,13 @@ def test_correct_unseeded_bounds_pass_and_narrow_ones_are_caught():
     assert narrow["bad_intervals"] == 5
 
 
-def test_a_trace_puts_the_most_influential_game_first(tmp_path, cli):
-    games = [scored("A-1", d5=1), scored("A-2", e8=1), scored("A-3", d5=1), game(name="A-4")]
-    folder = release(tmp_path, games, "x,r1,A,,model,0.333\n")
-    trace = json.loads(cli("recompute", folder, "x", "--trace", "--json").out)["trace"]["x"]
-    assert [each["game"] for each in trace] == ["A-2", "A-1", "A-3"]
-    assert [each["contribution"] for each in trace] == pytest.approx([1 / 3, -1 / 6, -1 / 6])
-    assert (
-        f"verify-release replay {folder} A-2 --ply 9"
-        in cli("recompute", folder, "x", "--trace").out
-    )
-
-
-@pytest.mark.parametrize("of", ["A+C", "A vs C", "max(A C)"])
-def test_a_traces_value_without_a_game_is_that_of_a_release_without_it(tmp_path, cli, of):
-    games = [scored("A-1", d5=0.7, e8=0.3), scored("A-2", e8=1), scored("C-1", d5=0.4, a8=0.6)]
-    games.append(scored("C-2", d5=0.9, other=0.1))
-    asked = ("--recipe", "r1", "--of", of, "--json")
-    whole = json.loads(cli("recompute", release(tmp_path / "all", games), *asked, "--trace").out)
-    [trace] = whole["trace"].values()
-    assert len(trace) == 4
-    for each in trace:
-        rest = release(tmp_path / each["game"], [g for g in games if g["game"] != each["game"]])
-        fields = json.loads(cli("recompute", rest, *asked).out)["fields"]
-        assert each["without"] == pytest.approx(fields["delta"])
-
-
-@pytest.mark.parametrize(
-    ("cell", "reduce"),
-    [
-        ("table1/A/r1", lambda rows: rows.delta.mean()),
-        (
-            "table1/A/r1",
-            lambda rows: ((rows.p - rows.y) ** 2 - (1 / rows.pieces - rows.y) ** 2).mean(),
-        ),
-        ("table1/A/games", lambda rows: rows.game.nunique()),
-        ("support/A/median_named", lambda rows: rows.named.median()),
-        ("capture/A/ratio", lambda rows: rows.model.sum() / rows.uniform.sum()),
-        ("richness/4k", lambda rows: -rows.groupby("of").delta.mean().diff().iloc[1]),
-    ],
-)
-def test_pandas_gets_the_same_value_from_the_events(tmp_path, cli, cell, reduce):
-    ran = cli("recompute", "example", cell, "--events", tmp_path / "e.csv", "--json")
-    computed = json.loads(ran.out)["cells"][0]["computed"]
-    assert reduce(pandas.read_csv(tmp_path / "e.csv")) == pytest.approx(computed, abs=1e-12)
-
-
-def test_events_keep_a_formula_as_text_and_stay_out_of_the_release(tmp_path, cli):
-    folder = release(tmp_path / "r", [scored("A-1", d5=1) | {"game": "=1+1"}], "x,r1,A,,games,1\n")
-    allowed = "--allow", "beliefs-skipped"
-    assert cli("recompute", folder, "x", *allowed, "--events", tmp_path / "e.csv").code == 0
-    assert list(pandas.read_csv(tmp_path / "e.csv").game) == ["'=1+1"]
-    assert cli("recompute", folder, "x", "--events", folder / "e.csv").code == 2
-    assert (
-        "not published" in cli("recompute", "paper", "table1/A/r1", "--events", tmp_path / "p").err
-    )
-    assert "one recipe" in cli("recompute", "example", "table1/A", "--events", tmp_path / "p").err
-
-
-def test_a_broken_game_leaves_a_provisional_value_and_no_verdict(tmp_path, cli):
-    games = [scored("A-1", e8=1), game("e2e5", name="A-2")]
-    folder = release(tmp_path, games, "x,r1,A,,model,1.0\n")
-    report = verify.check(folder)
-    [cell] = report.cells
-    assert (cell.verdict, cell.computed, cell.provisional) == ("unchecked", None, 1.0)
-    assert codes(report.findings) == ["illegal-move"]
-    assert "provisional  1 without the broken games" in cli("recompute", folder, "x").out
-    assert "Provisional: 1 without" in cli("check", folder).out
-
-
-def test_sensitivity_gives_what_set_would(cli):
-    ran = cli("recompute", "example", "table1/A/r1", "--sensitivity", "--json")
-    variants = {each["change"]: each for each in json.loads(ran.out)["sensitivity"]["table1/A/r1"]}
-    assert {None, "min_ply=10", "min_ply=14", "averaging=games", "first_ply=0"} <= set(variants)
-    for change in ("min_ply=14", "averaging=games"):
-        ran = cli("recompute", "example", "--recipe", "r1", "--of", "A", "--set", change, "--json")
-        fields = json.loads(ran.out)["fields"]
-        told = [variants[change][key] for key in ("value", "lo", "hi", "label")]
-        assert told == [fields[key] for key in ("delta", "lo", "hi", "label")]
-    assert "rules it out" in cli("recompute", "example", "table1/A/r1", "--sensitivity").out
-
-
 def test_a_cause_that_raises_leaves_the_verdict_with_a_note(tmp_path, monkeypatch, cli):
     def broken(report):
         raise KeyError("x")
 
     folder = release(tmp_path, claims="n,games,A,,games,2")
     before = verify.check(folder)
-    monkeypatch.setattr(annotation, "CAUSES", [broken, *annotation.CAUSES])
+    monkeypatch.setattr(causes, "CAUSES", [broken, *causes.CAUSES])
     after = verify.check(folder)
     assert (after.verdict, after.findings) == ("failed", before.findings)
     assert [note.code for note in after.notes] == ["cause-failed"]

@@ -1,3 +1,5 @@
+"""The search for an adapter's mistakes."""
+
 import pytest
 
 import verify
@@ -11,14 +13,14 @@ from verify.explain import conversion
 
 DECLARED = {"beliefs": True, "max_plies": 150}
 EACH_PLANTING = pytest.mark.parametrize(
-    ("slip", "plant", "words"), PLANTINGS, ids=[f"{each[0]}, {each[2]}" for each in PLANTINGS]
+    ("slip", "plant", "words"), PLANTINGS, ids=[f"{slip}, {words}" for slip, _, words in PLANTINGS]
 )
 
 
 def planted(folder, games, *plants):
     for plant in plants:
-        for each in games:
-            plant(each)
+        for logged in games:
+            plant(logged)
     return release(folder, games, claims="A/r1,r1,A,,delta,0.5\n", declared=DECLARED)
 
 
@@ -50,8 +52,8 @@ def test_a_fault_in_half_the_games_is_never_put_down_to_the_conversion(
     tmp_path, slip, plant, words
 ):
     games = example_games("A", 6)
-    for each in games[:3]:
-        plant(each)
+    for logged in games[:3]:
+        plant(logged)
     assert named(planted(tmp_path, games)) == []
 
 
@@ -79,7 +81,7 @@ def test_two_slips_at_once_are_both_named(tmp_path):
 
 def test_percentages_that_the_model_wrote_are_no_slip(tmp_path):
     games = stripped(example_games("A", 4), ["raw"])
-    for ply in (ply for each in games for ply in each["plies"] if ply.get("belief")):
+    for ply in (ply for logged in games for ply in logged["plies"] if ply.get("belief")):
         if ply["belief"].get("candidates"):
             ply["belief"]["status"] = "incoherent"
     assert named(planted(tmp_path, games, slips.percentages)) == []
@@ -116,11 +118,11 @@ def test_a_slip_is_named_though_it_kept_the_writer_from_reading_moves(
 ):
     with verify.ReleaseWriter(tmp_path / "r", name="test") as writer:
         writer.add_condition("A", max_plies=150)
-        for each in example_games("A", 5):
-            respell(each)
-            plant(each)
-            keys = {key: each[key] for key in ("condition", "model_color", "plies")}
-            writer.add_game(each["game"], **keys, **each["result"])
+        for logged in example_games("A", 5):
+            respell(logged)
+            plant(logged)
+            keys = {key: logged[key] for key in ("condition", "model_color", "plies")}
+            writer.add_game(logged["game"], **keys, **logged["result"])
     assert named(tmp_path / "r") == [slip]
 
 
@@ -142,7 +144,7 @@ def test_games_sorted_as_text_are_named_in_their_own_condition(tmp_path, first):
     own, others = example_games("A", 13), example_games("C", 12)
     as_text = [own[n - first] for n in sorted(range(first, 13 + first), key=str)]
     report = verify.check(with_claims_of_the_proper_order(tmp_path, own + others, as_text + others))
-    assert [(each.slip, each.condition) for each in diagnoses(report)] == [
+    assert [(note.slip, note.condition) for note in diagnoses(report)] == [
         ("games-sorted-as-text", "A")
     ]
     assert set(report.causes.folded["A"]) == set(report.findings)

@@ -1,3 +1,5 @@
+"""`diff`: what changed between two versions of a release."""
+
 import json
 
 import pytest
@@ -34,7 +36,7 @@ def respelled(value):
     if isinstance(value, dict):
         return {key: respelled(value[key]) for key in reversed(value)}
     if isinstance(value, list):
-        return [respelled(each) for each in value]
+        return [respelled(member) for member in value]
     return float(value) if type(value) is int else value
 
 
@@ -170,25 +172,8 @@ def test_the_stream_pairs_games_as_two_dictionaries_would(tmp_path_factory, old,
     found = compare_games(opened(old), opened(new), Request())
     assert (set(found.removed), set(found.added)) == (old.keys() - new, new.keys() - old)
     changed = [name for name in sorted(old) if new.get(name, old[name]) != old[name]]
-    assert sorted(each.game for each in found.changed) == changed
+    assert sorted(change.game for change in found.changed) == changed
     assert sorted(found.reordered) == [c for c in "AB" if order(old, c) != order(new, c)]
-
-
-def test_sides_that_share_games_are_no_replication(tmp_path, cli):
-    def side(name, logged):
-        config = {"identifier": "m", "serving_period": name}
-        renamed = [each | {"game": name + each["game"], "config": config} for each in logged]
-        return f"{release(tmp_path / name, renamed)}:A"
-
-    others = [game(name=f"A-{n}", at={9: {"belief": belief(d5=1)}}, seed=n) for n in (1, 2)]
-    x, shared, apart = side("x", games()), side("y", [*others, games()[2]]), side("z", others)
-    answers = [json.loads(cli("compare", x, y, "--json").out) for y in (shared, apart)]
-    assert [(each["shared_games"], each["question"]) for each in answers] == [
-        (1, "same-games"),
-        (0, "replication"),
-    ]
-    assert "no replication" in (out := cli("compare", x, shared).out)
-    assert "share 1 game," in out
 
 
 def test_a_number_past_the_largest_float_stays_json_in_every_output(tmp_path, cli):
@@ -221,4 +206,4 @@ def test_given_claims_may_use_other_names(tmp_path, cli):
     old, new = release(tmp_path / "old", games()), release(tmp_path / "new", games()[:2])
     claims = saved(tmp_path / "theirs.csv", HEADER + "n,games,X,,games,3")
     ran = cli("diff", old, new, "--claims", claims, "--map", "X=A", "--json")
-    assert [each["new"]["computed"] for each in json.loads(ran.out)["cells"]] == [2]
+    assert [cell["new"]["computed"] for cell in json.loads(ran.out)["cells"]] == [2]

@@ -1,3 +1,5 @@
+"""`selftest`: the faults that it plants, and how it counts what the check says of them."""
+
 import hashlib
 import json
 from random import Random
@@ -24,9 +26,9 @@ CONCLUSION = "conclusion,where,statement,test\nmany,,It has games.,A/games > 1 a
 
 def study(folder, **declared):
     """Eight games that the rules ended. Three would replay without the opponent's shifts."""
-    ended = [each for each in example_games("A", 20) if each["result"]["winner"]][-8:]
+    ended = [logged for logged in example_games("A", 20) if logged["result"]["winner"]][-8:]
     rows = ["A/games,games,A,,games,", "A/r1,r1,A,,delta,", "A/hi,r1,A,,hi,"]
-    declared |= {"seeds": [each["seed"] for each in ended]}
+    declared |= {"seeds": [logged["seed"] for logged in ended]}
     declared |= {key: ended[0][key] for key in ("config", "revisions")}
     cells = verify.check(release(folder, ended, "\n".join(rows), declared)).cells
     claims = "\n".join(f"{row}{cell.computed:.6g}" for row, cell in zip(rows, cells, strict=True))

@@ -11,7 +11,7 @@ def test_replay_fails_a_game_that_is_logged_twice_as_check_does(tmp_path, cli, c
     again = game("e2e4") | {"condition": condition}
     folder = release(tmp_path, [game(), game("d2d4", name="A-2"), again])
     [found] = verify.replay_game(folder, "A-1").findings
-    [checked] = [each for each in verify.check(folder).findings if each.game]
+    [checked] = [finding for finding in verify.check(folder).findings if finding.game]
     assert (found.code, found.file, found.line) == ("duplicate-game", checked.file, checked.line)
     assert (cli("replay", folder, "A-1").code, cli("replay", folder, "A-2").code) == (1, 0)
 

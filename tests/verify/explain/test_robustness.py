@@ -26,14 +26,14 @@ def calculator(report):
 
 
 def known(report, cell):
-    return next(each.computed for each in report.cells if each.cell == cell and each.agrees)
+    return next(found.computed for found in report.cells if found.cell == cell and found.agrees)
 
 
 def test_a_trace_of_drop_names_its_games_in_order(report, calculator):
     cells = [c for c in report.cells if c.claim.row.field == "drop" and c.claim.row.note]
     assert len(cells) > 30
     for cell in cells:
-        named = [each.game for each in trace_procedure(cell.quantity, calculator)]
+        named = [step.game for step in trace_procedure(cell.quantity, calculator)]
         assert named == cell.claim.row.note.split(), cell.cell
 
 
@@ -41,14 +41,14 @@ def test_a_trace_of_the_readings_lists_four_with_the_claims_own_first(report, cl
     asked = ["recompute", RELEASE, "--recipe", "all_readings", "--of", "weak", "--trace"]
     answer = json.loads(cli(*asked, "--set", "first_ply=0", "--json").out)
     [four] = answer["trace"].values()
-    assert [(each["first_ply"], each["dead_squares"]) for each in four] == [
+    assert [(reading["first_ply"], reading["dead_squares"]) for reading in four] == [
         ("0", "incoherent"),
         ("1", "incoherent"),
         ("0", "r1_only"),
         ("1", "r1_only"),
     ]
     assert four[1]["lo"] == known(report, "r1/weak/lo")
-    assert min(each["delta"] for each in four) == answer["fields"]["min_delta"]
+    assert min(reading["delta"] for reading in four) == answer["fields"]["min_delta"]
     assert "ours, not the paper's" in cli(*asked).out
 
 
@@ -57,10 +57,10 @@ def test_a_term_of_calibration_is_traced_to_the_value_without_each_game(calculat
     rows, names = calculator.rows(quantity), calculator.conditions["clock"].corpus.names
     games = trace(quantity, calculator)
     assert len(games) == 6
-    for each in games:
-        kept = rows["game"] != names.index(each.game)
+    for step in games:
+        kept = rows["game"] != names.index(step.game)
         rest = type(rows)(6, {name: column[kept] for name, column in rows.columns.items()})
-        assert each.without == approx(quantity.declared.reduce(rest))
+        assert step.without == approx(quantity.declared.reduce(rest))
 
 
 def test_what_would_overturn_a_label_is_said_in_a_sentence(calculator):
@@ -112,8 +112,8 @@ def test_only_an_endpoint_of_some_games_is_questioned(other):
 
 def test_the_bins_hold_every_event_once(report, calculator):
     bins = calibration_bins(parse_quantity("r1", "weak", {}, "delta"), calculator)
-    assert sum(each.events for each in bins) == known(report, "r1/weak/events")
-    assert all(each.low - 1e-9 <= each.mean_p <= each.high for each in bins)
+    assert sum(tenth.events for tenth in bins) == known(report, "r1/weak/events")
+    assert all(tenth.low - 1e-9 <= tenth.mean_p <= tenth.high for tenth in bins)
 
 
 def test_the_table_holds_the_known_answers(report, cli):

@@ -1,3 +1,5 @@
+"""The `--map` that is proposed where claims and logs name their conditions differently."""
+
 import json
 import re
 
@@ -14,10 +16,12 @@ def study(folder, **conditions):
         games += [game(name=f"{name}-{n}", config=config, seed=n) for n in range(size)]
 
     def declare(design):
-        for each in games:
-            design["conditions"][each["condition"]]["config"] = each["config"]
+        for logged in games:
+            design["conditions"][logged["condition"]]["config"] = logged["config"]
 
-    claims = "".join(f"{n}/games,games,{n},,games,{each[2]}\n" for n, each in conditions.items())
+    claims = "".join(
+        f"{name}/games,games,{name},,games,{size}\n" for name, (*_, size) in conditions.items()
+    )
     return edit_design(release(folder, games, claims), declare)
 
 
