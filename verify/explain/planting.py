@@ -163,7 +163,7 @@ def few_replicates(clean: Report, target: Claim, random: Random, folder: Path) -
 
 def planned_conditions(clean: Report) -> list[str]:
     """Return the conditions whose games the check can derive from a plan in the release."""
-    plans = find_plans(clean.release, clean.logs, clean.logs.totals, Request())
+    plans = find_plans(clean.release, clean.logs, Request())
     return [name for name in plans.playable if _plan_file(clean.release, name)]
 
 
