@@ -38,7 +38,7 @@ from replay.san import is_san, parse_san
 from replay.uci import PASS, parse_uci, write_uci
 from verify.findings import Code, Finding
 from verify.release.validation import Record, foreign_keys
-from verify.text import clip, quote, some
+from verify.text import as_text, clip, quote, some
 from verify.verdict.opponent import first_breach
 from verify.verdict.stored import content_fault, first_position_fault, hides_payload, spelling_of
 
@@ -369,7 +369,7 @@ def describe_source(record: Record) -> str | None:
     source = record.get("source")
     if source is None:
         return None
-    return clip(source if isinstance(source, str) else quote(source), 300)
+    return clip(as_text(source), 300)
 
 
 def describe_result(termination: str | None, winner: str | None) -> str:

@@ -168,7 +168,9 @@ class _Accumulator:
             message = f"{name} does not declare its `games`, so a dropped game would go unseen."
             notes.append(Finding("games-undeclared", message, DESIGN, condition=name))
         rules = compare_rules(release, files, design, roster.revisions)
-        counts = self._counts + roster.counts + Counter(rules_documents=int(rules.is_compared))
+        counts = self._counts + roster.counts
+        counts["rules_documents"] = int(rules.is_compared)
+        counts["listed_again"] = self._repeats.listed_again[name]
         states_beliefs = counts["decisions"] > counts["decisions_without_belief"]
         has_beliefs = design.variant == "regent" and (design.beliefs or states_beliefs)
         repeats = self._repeats.conclude(name, roster.games, has_beliefs)

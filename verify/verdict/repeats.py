@@ -5,7 +5,7 @@ engines repeat each other, and short games coincide. Those give the reservation 
 Repeats that cannot be counted as new games give the gap `copied-games`.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -66,6 +66,9 @@ class Repeats:
         self._by_play = _FirstGames()  # by the turns and the stated probabilities
         self._by_wording = _FirstGames()  # by the turns and the replies' text
         self._conditions: dict[str, _RepeatsInCondition] = defaultdict(_RepeatsInCondition)
+        self._first_listings: dict[tuple[str, bytes], _SeenGame] = {}  # by source and turns
+        # By condition: the records of ordinary chess that only list an earlier record's game again.
+        self.listed_again: Counter[str] = Counter()
 
     def add(self, summary: GameSummary, condition: str, file: str, is_chess: bool) -> None:
         """Compare a game with all earlier ones. Only a long game can repeat another condition's."""
@@ -76,6 +79,9 @@ class Repeats:
             summary.is_from_kit and game.seed is not None and game.seed not in found.seeds
         )
         found.seeds.add(game.seed)
+        if is_chess and game.source is not None:
+            first = self._first_listings.setdefault((game.source, summary.turns), game)
+            self.listed_again[condition] += _is_other_side_or_listing(game, first)
 
         same_play = self._by_play.original_of(game, summary.play, in_any=False)
         alike, twin = same_play, None
