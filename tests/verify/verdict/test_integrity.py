@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import verify
-from tests.builders import codes, game, log_of, only_finding, release, saved, seal, with_log
+from tests.builders import codes, game, log_of, only_finding, release, said, saved, seal, with_log
 from tests.reference import SHARED, needs_reference
 from verify.files import read_text
 from verify.release.manifest import parse_manifest
@@ -206,3 +206,33 @@ def test_a_file_that_cannot_be_opened_is_not_taken_for_intact(folder, monkeypatc
     finding = only_finding(folder)
     assert (finding.code, finding.file) == ("file-unreadable", "read me.md")
     assert finding.message == "It cannot be opened: Permission denied."
+
+
+def hashed(folder):
+    return integrity.hash_files(verify.open_release(folder))
+
+
+@pytest.mark.parametrize("name", ["README.md", ".DS_Store", "out.partial"])
+def test_a_file_that_may_go_unlisted_is_still_compared_if_it_is_listed(tmp_path, name):
+    saved(release(tmp_path, files={name: "sealed"}) / name, "changed")
+    assert hashed(tmp_path).changed == {name}
+
+
+@pytest.mark.parametrize("name", ["README.md", "out.partial"])
+def test_an_unlisted_readme_or_a_stopped_runs_output_is_a_note(folder, name):
+    saved(folder / name, "x")
+    files = hashed(folder)
+    assert (files.findings, [note.file for note in files.notes]) == ((), [name])
+
+
+def test_the_file_to_which_the_report_is_redirected_is_passed_over(folder, monkeypatch):
+    report = saved(folder / "report.txt", "")
+    monkeypatch.setattr(integrity, "is_own_output", lambda path: path == report)
+    files = hashed(folder)
+    assert (files.findings, files.notes) == ((), ())
+
+
+def test_a_log_that_has_lost_its_folders_is_pointed_out(tmp_path):
+    name = "games/may/A.jsonl"
+    (with_log(tmp_path, name, log_of([game()])) / name).rename(tmp_path / "A.jsonl")
+    assert "a loose A.jsonl" in said(hashed(tmp_path).findings, "file-missing")[0]

@@ -1,3 +1,5 @@
+"""The check in several processes."""
+
 import os
 import signal
 import sys

@@ -1,9 +1,13 @@
+"""Games that repeat earlier ones: which are copies, which only warn, and which are innocent."""
+
 import json
+from types import SimpleNamespace
 
 import pytest
 
 import verify
 from tests.builders import belief, believing, codes, game, release, said
+from verify.verdict.repeats import Repeats
 
 PAWNS = [f"{file}2{file}3 {file}7{file}6" for file in "abcdefgh"]
 LONG = " ".join([*PAWNS, "a3a4 a6a5 b3b4 b6b5"])  # 20 plies
@@ -118,3 +122,93 @@ def test_games_that_the_kit_played_from_their_own_seeds_only_warn(tmp_path, cli)
         "copied-games" in codes(report.gap_details),
         "repeated-game" in codes(report.reservations),
     ) == (False, True)
+
+
+def add_games(*games, is_chess=False, plies=20, has_beliefs=True, among=10):
+    """Add games with the same turns, and conclude on the last one's condition, of `among` games.
+
+    Each game is given by the ways in which its summary differs from a plain one.
+    """
+    repeats = Repeats()
+    for line, changes in enumerate(games, start=1):
+        summary = {"game": f"g{line}", "line": line, "plies": plies, "condition": "A"}
+        summary |= {"seed": None, "source": None, "model_white": True, "is_from_kit": False}
+        summary |= {"turns": b"", "play": b"", "wording": b"", "has_responses": True} | changes
+        repeats.add(SimpleNamespace(**summary), summary["condition"], "log", is_chess)
+    return repeats.conclude(summary["condition"], among, has_beliefs)
+
+
+KIT = {"is_from_kit": True}
+LISTED = {"source": "games.pgn:1"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_chess", "outcome"),
+    [
+        ({"seed": 1}, {"seed": 2}, False, "copied-games"),
+        (KIT | {"seed": 1}, KIT | {"seed": 2}, False, "repeated-game"),
+        (KIT | {"seed": 1}, KIT | {"seed": 1}, False, "copied-games"),
+        (KIT | {"seed": 1}, KIT, False, "copied-games"),
+        ({"seed": 1}, {"seed": 1, "condition": "B"}, False, "repeated-game"),
+        ({}, {"condition": "B"}, False, "copied-games"),
+        ({}, {"turns": b"other", "play": b"other", "wording": b"other"}, False, None),
+        (LISTED, LISTED | {"model_white": False}, True, None),
+        (LISTED, LISTED | {"condition": "B"}, True, None),
+        (LISTED, LISTED, True, "copied-games"),
+        (LISTED, LISTED | {"model_white": False}, False, "copied-games"),
+        (LISTED, {"source": "games.pgn:9", "model_white": False}, True, "copied-games"),
+        ({}, {"model_white": False}, True, "copied-games"),
+    ],
+)
+def test_what_excuses_a_long_game_that_repeats_another(first, second, is_chess, outcome):
+    found = add_games(first, second, is_chess=is_chess)
+    assert codes(found.gaps + found.reservations) == ([outcome] if outcome else [])
+    notes = [(note.game, note.file, note.line, note.source) for note in found.notes]
+    assert notes == ([("g2", "log", 2, second.get("source"))] if outcome else [])
+
+
+def test_short_games_that_the_kit_played_from_their_own_seeds_are_no_suspects():
+    found = add_games(KIT | {"seed": 1}, KIT | {"seed": 2}, plies=19, among=2)
+    assert (codes(found.gaps), codes(found.reservations)) == ([], ["repeated-game"])
+
+
+def test_a_fifth_of_the_games_may_be_alike():
+    found = add_games({"seed": 1}, {"seed": 2}, plies=19, among=5)
+    assert (found.gaps, found.reservations) == ((), ())
+
+
+SILENT = {"has_responses": False}
+
+
+@pytest.mark.parametrize(
+    ("games", "among", "message"),
+    [
+        (
+            [{}] * 2,
+            10,
+            "In A, 1 game cannot be counted as new, having the turns and responses of another, "
+            "word for word: g2 repeats g1.",
+        ),
+        ([SILENT] * 2, 10, "In A, 1 game was played before, turn for turn: g2 repeats g1."),
+        (
+            [SILENT] * 3,
+            3,
+            "In A, 2 games were played before, turn for turn: g2 repeats g1, g3 repeats g1. "
+            "2 of the 3 games of A have the moves of an earlier game: g2, g3.",
+        ),
+    ],
+)
+def test_what_repeats_are_told_as(games, among, message):
+    found = add_games(*games, has_beliefs=False, among=among)
+    assert [told.message for told in found.gaps + found.reservations] == [message]
+
+
+def test_ten_copies_are_named():
+    [gap] = add_games(*[{}] * 13).gaps
+    assert (gap.message.count("repeats"), len(gap.games)) == (10, 13)
+
+
+def test_the_other_side_of_a_game_of_chess_is_no_repeat(tmp_path):
+    white = game(LONG, source="games.pgn:1")
+    games = [white, white | {"game": "A-2", "model_color": "black"}]
+    assert verify.check(release(tmp_path, games, None, {"variant": "chess"})).notes == []

@@ -149,3 +149,23 @@ def test_each_field_of_a_later_position_is_compared_as_far_as_it_is_given(old, n
     first, second = map(write_fen, POSITIONS[:2])
     fault = first_position_fault([first, second.replace(old, new)], POSITIONS[:2])
     assert bool(fault) == is_fault
+
+
+@pytest.mark.parametrize("fields", [4, 6])
+def test_usual_fens_that_are_right_are_never_compared_one_by_one(monkeypatch, fields):
+    monkeypatch.delattr("verify.verdict.stored.position_fault")
+    positions = [*POSITIONS, play("e2e4 e7e5 e1e2 e8e7").position]  # The last has no rights left.
+    fens = [" ".join(write_fen(position).split()[:fields]) for position in positions]
+    assert first_position_fault([None, *fens[1:]], positions) is None
+
+
+def test_a_square_that_does_not_exist_is_not_taken_for_no_en_passant_square():
+    fen = write_fen(POSITIONS[0]).replace(" - ", " e9 ")
+    assert first_position_fault([fen], POSITIONS[:1])[0] == 1
+
+
+def test_candidates_that_are_nested_too_deeply_to_compare_are_a_fault():
+    nested = []
+    for _ in range(20_000):
+        nested = [nested]
+    assert "nested too deeply" in content_fault({"candidates": nested}, PAYLOAD)
