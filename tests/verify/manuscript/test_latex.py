@@ -1,11 +1,14 @@
 """Each case is its source, the numbers that it prints, and some that it does not."""
 
 # ruff: noqa: E501
+from pathlib import Path
+
 import pytest
 
 from tests.builders import saved
 from tests.manuscripts import faults, latex, searched
 from verify import VerifyError
+from verify.manuscript.document import LIMITS
 from verify.manuscript.opening import read_manuscripts
 
 # fmt: off
@@ -169,7 +172,7 @@ def files(folder, **texts):
 
 
 def places(findings):
-    return [(each.file.replace("\\", "/").rpartition("/")[2], each.line) for each in findings]
+    return [(Path(finding.file).name, finding.line) for finding in findings]
 
 
 def test_includes_are_followed_from_the_main_folder_and_named_in_notes(tmp_path):
@@ -210,7 +213,7 @@ def test_includes_are_followed_from_the_main_folder_and_named_in_notes(tmp_path)
         (r"\IfSubStr{a}{b}{7}{8}", "which branch"),
         (r"\label{open", "never closed"),
     ],
-    ids=lambda each: each[:20],
+    ids=lambda text: text[:20],
 )
 def test_what_cannot_be_read_is_a_gap_and_the_rest_is_read(tmp_path, command, words):
     saved(tmp_path / "notes.txt", "0.9")
@@ -221,6 +224,26 @@ def test_what_cannot_be_read_is_a_gap_and_the_rest_is_read(tmp_path, command, wo
     assert places(stage.gaps) == [("main.tex", 4)]
     assert stage.gaps[0].code == "manuscript-unread"
     assert words in stage.gaps[0].message
+
+
+@pytest.mark.parametrize(
+    ("body", "printed"),
+    [(r"\InputIfFileExists{a/one}{0.2 }{0.3}", "0.1 0.2"), (r"\import{a}{one}", "0.1")],
+)
+def test_other_commands_include_a_file_too(tmp_path, body, printed):
+    assert faults(files(tmp_path, main=body, a__one="0.1"), printed) == []
+
+
+def test_a_file_that_includes_itself_through_another_is_a_gap(tmp_path):
+    stage = searched([files(tmp_path, main=r"\input{part}", part="\n\\input{main}")])
+    assert places(stage.gaps) == [("part.tex", 2)]
+
+
+def test_files_that_are_nested_too_deeply_are_a_gap(tmp_path):
+    nested = {f"f{n}": rf"\input{{f{n + 1}}}" for n in range(1, LIMITS.include_depth + 2)}
+    [gap] = searched([files(tmp_path, main=r"\input{f1}", **nested)]).gaps
+    assert places([gap]) == [(f"f{LIMITS.include_depth}.tex", 1)]
+    assert f"limit of {LIMITS.include_depth}" in gap.message
 
 
 def test_every_file_that_was_read_is_listed(tmp_path):
@@ -256,6 +279,20 @@ def test_a_style_of_the_authors_gives_its_macros_and_not_its_internals(tmp_path)
     )
 
 
+@pytest.mark.parametrize(
+    ("style", "body", "printed"),
+    [
+        (r"\def\textbf#1{\@bold{#1}}", r"\textbf{0.1}", "0.1"),
+        (r"\def\textbf{\@bold}", r"\textbf{0.1}", "0.1"),
+        (r"\def\old(#1){\@gone}", r"\old(0.1)0.2", "0.2"),
+        (r"\def\old 9#1{\@gone}", r"\old 9{0.1}0.2", "0.2"),
+    ],
+)
+def test_a_macro_of_internals_counts_only_if_it_drops_its_arguments(tmp_path, style, body, printed):
+    saved(tmp_path / "ours.sty", style)
+    assert faults(files(tmp_path, main=latex(body, r"\usepackage{ours}")), printed) == []
+
+
 @pytest.mark.parametrize("trick", [r"\iffalse\ifodd\fi", r"\def\a#1;{}\a", r"\label{"])
 def test_a_styles_trick_does_not_swallow_the_document(tmp_path, trick):
     saved(tmp_path / "ours.sty", rf"\def\gain{{0.1}}{trick} x")
@@ -276,7 +313,7 @@ DOUBLING = "".join(rf"\def\m{'i' * n}{{\m{'i' * (n + 1)}\m{'i' * (n + 1)}}}" for
         r"\sbox0{\usebox0\usebox0}\usebox0",
         r"\input{f}",
     ],
-    ids=lambda each: each[:20],
+    ids=lambda text: text[:20],
 )
 @pytest.mark.slow
 def test_what_loops_or_swells_is_refused(tmp_path, body):

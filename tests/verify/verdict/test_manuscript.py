@@ -10,12 +10,13 @@ from tests.builders import HEADER, release, said, saved
 from tests.manual import blocks, run
 from tests.manuscripts import latex, pdf, searched, text
 from tests.reference import ROOT
+from verify.manuscript.document import UNREADABLE
 
 CLAIMS = "A/games,games,A,,games,1\nbudget,stated,,,,0.75\n"
 
 
 def of_manuscript(findings):
-    return [(each.code, each.cell) for each in findings if "manuscript" in each.code]
+    return [(finding.code, finding.cell) for finding in findings if "manuscript" in finding.code]
 
 
 @pytest.mark.parametrize(("words", "missing"), [("1 game", []), ("2 games", ["A/games"])])
@@ -42,6 +43,10 @@ def test_only_a_compared_cell_that_the_text_lacks_is_a_gap(tmp_path, words, miss
         ("-0.012", "-0.012, a fall of 0.012", [], []),
         ("-0.012", "-0.012 and +0.012", [], ["number-not-claimed"]),
         ("100", "100 and -100", [], []),
+        ("1.00", "1.00 and -1.00", ["sign-differs"], []),
+        ("100%", "100% and -100%", [], ["number-not-claimed"]),
+        ("-0.012 0.5", "-0.012 and +0.012", ["claim-not-in-manuscript"], ["number-not-claimed"]),
+        ("0,35", "0,35", [], []),
         ("-0.1069", "+0.1069", ["claim-not-in-manuscript"], []),
     ],
 )
@@ -51,6 +56,78 @@ def test_a_compared_number_may_not_also_stand_with_the_other_sign(
     stage = searched([saved(tmp_path / "m.md", words)], claimed, verdict="match")
     assert [gap.code for gap in stage.gaps] == gaps
     assert [note.code for note in stage.notes] == notes
+
+
+@pytest.mark.parametrize(
+    ("claimed", "source", "message"),
+    [
+        (
+            "0.25",
+            "0.26",
+            "The manuscript does not print 0.25. "
+            "If the paper leaves this number out, write `unprinted` in its row.",
+        ),
+        (
+            "0.25%",
+            r"0.25\texttimes",
+            "The manuscript does not print 0.25%. It prints 0.25, on line 1. The unit differs.",
+        ),
+        (
+            "0.25",
+            r"\aside{0.25}",
+            "The manuscript may not print 0.25. Its source has 0.25, on line 1. "
+            r"The check cannot tell what \aside prints. Give the PDF instead.",
+        ),
+        (
+            "0.25",
+            f"{UNREADABLE}0.25",
+            "The manuscript may not print 0.25. It prints 0.25, on line 1. "
+            "The character before those digits has no text, so the sign cannot be read.",
+        ),
+        (
+            "-0.125",
+            "-0.125 or 0.125\nor +0.125",
+            "The manuscript prints -0.125. It also prints +0.125, on line 2. "
+            "No row claims the opposite sign.",
+        ),
+        (
+            "-0.125",
+            "-0.125 or 0.125",
+            "The manuscript prints -0.125. It also prints 0.125, on line 1. That copy has no sign.",
+        ),
+        ("", "0.5", "The manuscript prints 1 decimal or percentage that no row claims: 0.5."),
+        (
+            "",
+            r"0.5, 2\%",
+            "The manuscript prints 2 decimals or percentages that no row claims: 0.5, 2%.",
+        ),
+    ],
+)
+def test_users_are_told_what_the_text_has_instead(tmp_path, claimed, source, message):
+    stage = searched([saved(tmp_path / "m.tex", source)], claimed, verdict="mismatch")
+    first, *_ = *stage.gaps, *stage.reservations, *stage.notes
+    assert first.message == message
+
+
+def test_the_numbers_are_counted(tmp_path):
+    draft = saved(tmp_path / "m.tex", "0.1, 0.2, 0.2, 0.3 and 0.4")
+    stage = searched([draft], "0.1 0.5", verdict="mismatch")
+    assert [gap.cell for gap in stage.gaps] == ["0.5"]
+    assert stage.counts == {
+        "files": [str(draft)],
+        "cells": 2,
+        "cells_found": 1,
+        "blank_cells": 0,
+        "blank_cells_found": 0,
+        "numbers": 4,
+        "numbers_unclaimed": 3,
+    }
+    assert stage.files_read == (draft.resolve(),)
+
+
+def test_the_other_sign_counts_even_where_it_may_be_hidden(tmp_path):
+    draft = saved(tmp_path / "m.tex", r"0.125 \aside{$-0.125$}")
+    assert [gap.code for gap in searched([draft], "0.125", "match").gaps] == ["sign-differs"]
 
 
 def test_the_other_sign_of_a_number_that_was_not_compared_is_no_gap(tmp_path):
@@ -78,7 +155,6 @@ def test_a_blank_cell_is_looked_for_as_the_tables_print_it(tmp_path, cli):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("0.26", "does not print 0.25. If the paper leaves this number out, write `unprinted`"),
         ("$-0.25$", "does not print 0.25. It prints −0.25, on line 4. The sign differs."),
         (r"0.25\%", "does not print 0.25. It prints 0.25%, on line 4. The unit differs."),
         (r"\input{part}", "It prints −0.25, on line 2 of part.tex."),
@@ -115,10 +191,10 @@ def test_a_number_that_no_cell_covers_is_shown_once_where_it_first_stands(tmp_pa
     draft = saved(tmp_path / "m.md", f"First 0.5 {far}\n{far}then 0.75 {far}and 0.75 again")
     stage = searched([draft])
     notes = stage.notes
-    assert [(warning.code, warning.line) for warning in stage.reservations] == [
-        ("number-not-claimed", 1)
+    assert [(warning.code, warning.file, warning.line) for warning in stage.reservations] == [
+        ("number-not-claimed", str(draft), 1)
     ]
-    assert [(each.code, each.file, each.line) for each in notes] == [
+    assert [(note.code, note.file, note.line) for note in notes] == [
         ("number-not-claimed", str(draft), line) for line in (1, 2)
     ]
     assert said(notes, "number-not-claimed") == [

@@ -72,7 +72,7 @@ BACKGROUNDS = command_set(
 CHOICE = re.compile(r"\\[iI]f[A-Za-z]{2,}")
 
 _EXPRESSIONS = ("\\numexpr", "\\dimexpr")
-_EXPRESSION_ENDS = ("\\relax", "}", "$", "&", "\\par", "\\\\", "")
+_EXPRESSION_ENDS = ("\\relax", "}", "$", "&", "\\par", "\\\\")
 _COMPUTED_VALUE = "\\pgfmathresult"  # the meaning of any macro that holds a computed number
 _WHITE_SPELLINGS = {
     ("", "white"),
@@ -106,7 +106,7 @@ class Hiding:
 
     def begin(self, environment: str) -> bool:
         """Take the body of an environment that does not print it. Return False for any other."""
-        self._has_backgrounds |= environment in ("tcolorbox", "tblr")
+        self._has_backgrounds |= environment == "tcolorbox"
         if environment in PICTURES:
             self._picture(self._take_body(environment))
         elif environment in HIDDEN_ENVIRONMENTS:
@@ -158,7 +158,7 @@ class Hiding:
         elif name in _EXPRESSIONS:
             self._skip_to(*_EXPRESSION_ENDS)
         elif name == "\\foreach":
-            self._skip_to("{", "")
+            self._skip_to("{")
             output.put_behind(doubtful(name), take_arguments(stream))
         elif name == "\\tikz":
             stream.optional()
@@ -174,19 +174,28 @@ class Hiding:
             box = to_text(stream.argument())
             self._boxes[box] = kept_argument(stream, "ook")
         elif name == "\\setbox":
-            box = to_text(stream.argument())
-            self._skip_to("{", "\\bgroup", "\\box", "\\lastbox", "\\par", "")
-            if stream.peek() == "{":
-                self._boxes[box] = stream.argument()
-            elif stream.take().text == "\\bgroup":
-                self._output.open_group(veil=doubtful("a saved box"))
+            self._set_box(to_text(stream.argument()))
         elif name in BOX_PRINTING:
             stream.culprit = f"The box of {name}"
-            saved = self._boxes.get(to_text(stream.argument()), [])
-            stream.put(braced(saved, "\\mbox"))
+            stream.put(braced(self._take_saved_box(), "\\mbox"))
         else:
             return False
         return True
+
+    def _set_box(self, box: str) -> None:
+        """Take what `\\setbox` saves in this box."""
+        self._skip_to("{", "\\bgroup", "\\box", "\\copy", "\\lastbox", "\\par")
+        match self._stream.take().text:
+            case "{":
+                self._boxes[box] = self._stream.until("}")
+            case "\\box" | "\\copy":
+                self._boxes[box] = self._take_saved_box()
+            case "\\bgroup":
+                self._output.open_group(veil=doubtful("a saved box"))
+
+    def _take_saved_box(self) -> list[Token]:
+        """Take the name of a box, and return what was saved in it."""
+        return self._boxes.get(to_text(self._stream.argument()), [])
 
     def _colour(self, name: str) -> bool:
         """Carry out a change of colour. White text may be seen only on a background."""
@@ -224,5 +233,6 @@ class Hiding:
         return body
 
     def _skip_to(self, *endings: str) -> None:
-        while self._stream.peek() not in endings:
+        """Drop tokens until one of the endings comes next, or none is left."""
+        while self._stream.peek() not in (*endings, ""):
             self._stream.take()

@@ -61,7 +61,7 @@ SYMBOLS = {"~": " ", "\\ ": " "} | command_table({
 # In a formula, a minus after one of these is no sign.
 OPERANDS = command_set(" ".join(GREEK_LETTERS) + " ell infty hbar prime rangle rfloor rceil } %")
 # These change nothing about what came before them.
-NEUTRAL = command_set(", ; : ! | vert rvert Vert rVert big Big bigr Bigr") | {"\\ "}
+NEUTRAL = command_set(", ; : ! | vert rvert Vert rVert big Big bigr Bigr ensuremath") | {"\\ "}
 
 TEXT_BOXES = command_set(
     "text mbox hbox emph textrm textbf textit textsf texttt textsc textup textnormal"
