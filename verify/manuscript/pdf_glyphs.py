@@ -1,6 +1,8 @@
 """Reads from pypdfium2 what a page of a PDF shows: its glyphs and its pictures."""
 
 import math
+import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
@@ -14,6 +16,9 @@ from verify.files import Unreadable
 from verify.manuscript.document import LIMITS, UNREADABLE
 
 _Bounds = tuple[float, float, float, float]  # left, bottom, right, top
+
+# The library gives a character past U+FFFF, such as a formula's 𝑥, as its two halves in UTF-16.
+_CHARACTER = re.compile(r"[\ud800-\udbff][\udc00-\udfff]|.", re.DOTALL)
 
 
 class Glyph(NamedTuple):
@@ -43,17 +48,12 @@ class _Setting(NamedTuple):
 def read_glyphs(page: pypdfium2.PdfPage) -> Iterator[Glyph]:
     """Yield the visible glyphs of a page, in the file's order."""
     with closing(page.get_textpage()) as text_page:
-        count = text_page.count_chars()
-        if count > LIMITS.page_glyphs:
-            raise Unreadable(f"A page is over the limit of {LIMITS.page_glyphs:,} characters.")
         handle = text_page.raw
         page_bounds = page.get_bbox()
         x, y, box = c_double(), c_double(), raw.FS_RECTF()
         backgrounds: list[_Bounds] | None = None  # found when first needed
         settings: dict[int, _Setting] = {}
-        for index in range(count):
-            if raw.FPDFText_IsGenerated(handle, index):
-                continue  # the library's guess at a space or a line's end
+        for index, text in _characters(text_page):
             text_object = raw.FPDFText_GetTextObject(handle, index)
             if not text_object:
                 continue
@@ -70,7 +70,7 @@ def read_glyphs(page: pypdfium2.PdfPage) -> Iterator[Glyph]:
                     continue
             raw.FPDFText_GetLooseCharBox(handle, index, box)
             yield Glyph(
-                text=_text(text_page, index),
+                text=text,
                 left=x.value * cosine + y.value * sine,
                 right=max(box.left * cosine, box.right * cosine)
                 + max(box.bottom * sine, box.top * sine),
@@ -113,10 +113,19 @@ def _contains(bounds: _Bounds, x: float, y: float) -> bool:
     return left <= x <= right and bottom <= y <= top
 
 
-def _text(text_page: pypdfium2.PdfTextPage, index: int) -> str:
-    """Return a glyph's character, or `UNREADABLE` if its font does not give one."""
-    text = chr(min(raw.FPDFText_GetUnicode(text_page.raw, index), 0x10FFFF))
-    if not unicodedata.category(text).startswith("C"):
-        return text
-    is_hyphen = text == "\xad" or raw.FPDFText_IsHyphen(text_page.raw, index)
-    return "-" if is_hyphen else UNREADABLE
+def _characters(text_page: pypdfium2.PdfTextPage) -> Iterator[tuple[int, str]]:
+    """Yield each glyph's index and character. That is `UNREADABLE` if its font gives none."""
+    count = text_page.count_chars()
+    if count > LIMITS.page_glyphs:
+        raise Unreadable(f"A page is over the limit of {LIMITS.page_glyphs:,} characters.")
+    handle = text_page.raw
+    codes = [min(raw.FPDFText_GetUnicode(handle, index), sys.maxunicode) for index in range(count)]
+    for found in _CHARACTER.finditer("".join(map(chr, codes))):
+        index = found.start()
+        if raw.FPDFText_IsGenerated(handle, index):
+            continue  # the library's guess at a space or a line's end
+        text = found[0].encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        if unicodedata.category(text).startswith("C"):
+            is_hyphen = text == "\xad" or raw.FPDFText_IsHyphen(handle, index)
+            text = "-" if is_hyphen else UNREADABLE
+        yield index, text
