@@ -10,13 +10,14 @@ from verify.verdict.manuscript import find_in_manuscript
 
 
 def latex(body, preamble=""):
+    """Return the source of an article."""
     return (
         f"\\documentclass{{article}}\n{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
     )
 
 
 def searched(files, numbers="", verdict="stated"):
-    """The stage's result for these numbers, each a cell with this verdict, named after itself."""
+    """Search the files for these numbers. Each is a cell with this verdict, named after itself."""
     blank = {**dict.fromkeys(COLUMNS, ""), "file": "claims.csv", "line": 2, "recipe": "stated"}
     rows = [ClaimRow(**blank | {"cell": number, "printed": number}) for number in numbers.split()]
     cells = [Cell(parse_claim(row, {}, None), verdict) for row in rows]
@@ -24,27 +25,35 @@ def searched(files, numbers="", verdict="stated"):
 
 
 def faults(file, printed, absent=""):
-    """Empty if the file prints these numbers, not those, and no other decimal or percentage."""
+    """List what is wrong, unless the file prints `printed`, no other decimal, and none `absent`."""
     stage = searched([file], printed)
     wrongly_found = set(absent.split()) - {note.cell for note in searched([file], absent).notes}
-    return [each.message for each in (*stage.notes, *stage.gaps)] + sorted(wrongly_found)
+    return [found.message for found in (*stage.notes, *stage.gaps)] + sorted(wrongly_found)
 
 
 def text(words, x=100, y=700, size=10):
-    """In Courier, whose glyphs are 0.6 of the size wide. A number moves on, in thousandths."""
+    """Return the PDF operators that draw the words in Courier, whose glyphs are 0.6 em wide.
+
+    In a list of words, a number is a space in thousandths of an em.
+    """
     parts = [words] if isinstance(words, str) else words
-    shown = " ".join(f"({each})" if isinstance(each, str) else str(-each) for each in parts)
+    shown = " ".join(f"({part})" if isinstance(part, str) else str(-part) for part in parts)
     return f"BT /F {size} Tf {x} {y} Td [{shown}] TJ ET\n"
 
 
 def stream(content, keys=""):
+    """Return a PDF stream. Text is compressed, and bytes are taken as they are."""
     data = zlib.compress(content.encode("cp1252")) if isinstance(content, str) else content
     head = f"<< {keys} /Length {len(data)} /Filter /FlateDecode >>\nstream\n"
     return head.encode() + data + b"\nendstream"
 
 
-def pdf(path, *pages, objects=(), trailer=""):
-    """A page may draw /Image, and /X0, /X1, … of `objects`. The character \\1 has no text."""
+def pdf(path, *pages, objects=(), trailer="", font=""):
+    """Save a PDF with these pages, which may draw /Image and the `objects` /X0, /X1 and so on.
+
+    The objects are numbered from 5. `trailer` and `font` are further keys for those dictionaries.
+    The character \\1 has no text.
+    """
     numbers = range(5 + len(objects), 5 + len(objects) + 2 * len(pages), 2)
     named = " ".join(f"/X{n} {5 + n} 0 R" for n in range(len(objects)))
     parts = [
@@ -52,7 +61,7 @@ def pdf(path, *pages, objects=(), trailer=""):
         f"<< /Type /Pages /Count {len(pages)} /Kids [{' '.join(f'{n} 0 R' for n in numbers)}] "
         f"/MediaBox [0 0 600 800] /Resources << /Font << /F 3 0 R >> "
         f"/XObject << /Image 4 0 R {named} >> >> >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>",
+        f"<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding {font} >>",
         stream(
             "x", "/Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8"
         ),

@@ -6,8 +6,10 @@ import pytest
 from tests.builders import saved
 from tests.manuscripts import faults, searched
 from verify import VerifyError
+from verify.files import Unreadable
 from verify.manuscript import css, html, html_tree
-from verify.manuscript.document import ManuscriptLimits
+from verify.manuscript.document import AFTER_OPERATOR, THIN, ManuscriptLimits
+from verify.manuscript.html import read_html
 from verify.manuscript.opening import read_manuscripts
 
 MINUS = "<mo>−</mo>"
@@ -46,25 +48,122 @@ def test_a_number_is_found_only_as_a_browser_shows_it(tmp_path, page, printed, a
     assert faults(saved(tmp_path / "m.html", page), printed, absent) == []
 
 
+def printed_lines(page):
+    """Return the lines that a page shows, with `|` between them."""
+    lines = [line.strip(" ") for line in read_html("m.html", page).text.split("\n")]
+    return "|".join(line for line in lines if line.strip())
+
+
+# fmt: off
+LAYOUT = [
+    ("a \n <b> b</b>\tc<br>d<div>e</div>f", "a b c|d|e|f"),
+    ("<pre>a  b\n<b>c  d</b></pre>", "a  b|c  d"),
+    ("a<h2>b</h2>c", "a|# b|c"),
+    ("<ul><li>a<p>b</ul>", "• a|• b|•|•"),
+    ("a<table><tr><td>b<br>c<th> d<tr><td><p>e</table>f", "a|b\t\tc\td\t|\te\t\t|f"),
+    ("a<svg><text>b</text></svg>c", "a|b\t|c"),
+    ("a<sup>b</sup>c<sub>d</sub>e", "a^b c_d e"),
+    ('a<img>b<i class="ltx_p">c</i>d', "a b c d"),
+    ('a<i class="ltx_note">b</i>c', "a (b) c"),
+    ('a<i class="ltx_ref">1</i>b<i class="ltx_cite">2</i>c<i class="ltx_tag">3</i>d', "a[?]b[?]c d"),
+    ('<i class="ltx_tag ltx_tag_item">a</i><i class="ltx_ref ltx_href">b</i>', "ab"),
+    ('a<p style="display:inline">b</p><i style="display:inline-block">c</i>d', "abcd"),
+    ('a<p style="display:inline-block">b</p>c<i style="display:block">d</i>e', "a|b|c|d|e"),
+    ('1<i style="color:white">0</i>2 −<i style="color:white">0</i>3', "1 2 −3"),
+    ('a<i popover>b</i><i class="MathJax_Preview">c</i><mjx-math>d</mjx-math>', "a"),
+    ("<dialog open>a</dialog><details open>b</details><details>c<p>d</details>", "a|b"),
+    ('<nobr aria-hidden="true">a</nobr><nobr>b</nobr>', "b"),
+    ('<p style="color:red" style="display:none">a', "a"),
+    ('a<img src="data:image/png;base64,AAAA">b\rc', "a b c"),
+    (f"a&#{'9' * 30};b", "a\ufffdb"),
+    # An element ends where a browser ends it.
+    ("<p hidden>a<div>b</div>", "b"),
+    ("<div hidden><i>a</div>b", "b"),
+    ("<div hidden><div>a</div>b</div>c", "c"),
+    ("<i hidden>a</b>b</i>c</>", "c"),
+    ("<br hidden>a<img hidden>b", "ab"),
+    ("<dl><dt hidden>a<dd>b</dl>", "b"),
+    ("<ul><li hidden><ul><li>a</ul></ul>b", "b"),
+    ("<div hidden><table><td></div>a</table></div>b", "b"),
+    ("<p hidden><object><div>a</div></object></p>b", "b"),
+    ("<table><tr hidden><td>a</tr>b</table>", "b"),
+    ("<table><td hidden><table></td>a</table></table>b", "b"),
+    ("<x:y:del>a</x:y:del>b", "b"),
+]
+OPERATOR = f" −{AFTER_OPERATOR}"
+FORMULAS = [
+    (f"<mi> x\n</mi>{MINUS}<mn>1</mn>", f"x{OPERATOR}1"),
+    ("<mi>x</mi><mo>+</mo><mo>-</mo><mn>1</mn>", f"x +{AFTER_OPERATOR}−1"),
+    ('<mi>x</mi><mo form="prefix">−</mo><mn>1</mn>', "x−1"),
+    (f"<mn>1</mn><mi>e</mi>{MINUS}<mn>6</mn>", "1e−6"),
+    (f"<mi>x</mi><mrow>{MINUS}<mn>1</mn></mrow>", "x−1"),
+    (f"<mi>x</mi><mrow>{MINUS}</mrow><mn>1</mn>", f"x{OPERATOR}1"),
+    (f"<mi>x</mi></math><math>{MINUS}</math>1", "x−1"),
+    (f"<mtable><mtr><mtd><mi>x</mi></mtd><mtd>{MINUS}</mtd></mtr><mtr><mtd><mn>1</mn></mtd></mtr></mtable>", "x\t−\t|1\t"),
+    (f"<mo>‖</mo>{MINUS}<mn>1</mn><mo>‖</mo>{MINUS}<mn>2</mn>", f"‖−1‖{OPERATOR}2"),
+    (f"<mi>x</mi><mo>\u2062</mo>{MINUS}<mn>1</mn>", f"x{OPERATOR}1"),
+    (f"<mtext>a loss</mtext>{MINUS}<mn>1</mn>", f"a loss{OPERATOR}1"),
+    (f"<mtext>loss is </mtext>{MINUS}<mn>1</mn>", "loss is −1"),
+    (f"<mi>x</mi><mtext> </mtext>{MINUS}<mn>1</mn>", f"x{OPERATOR}1"),
+    ("<mtext>a <b>b</b>c</mtext><mi><b>d</b></mi>", "a bcd"),
+    (f"<mo>[</mo><mn>1</mn><mo>,</mo>{MINUS}<mn>2</mn>", "[1, −2"),
+    ("<mo>(</mo><mn>1</mn><mo>,</mo><mn>2</mn>", "(1,2"),
+    ('<mn>1</mn><mspace width="0.167em"/><mn>2</mn><mspace width="thinmathspace"/><mn>3</mn><mspace width="1em"/><mn>4</mn><mspace/><mn>5</mn>', f"1{THIN}2{THIN}3 4 5"),
+    (f"<msubsup><mi>x</mi><mn>1</mn>{MINUS}</msubsup><mn>2</mn>", "x_1^− 2"),
+    (f"<mfrac><mn>1</mn><mn>2</mn></mfrac>{MINUS}<mn>3</mn>", f"1 2{OPERATOR}3"),
+    ("<semantics><mn>1</mn><mn>2</mn></semantics><maction><mn>3</mn><mn>4</mn></maction>", "13"),
+    ('<menclose notation="updiagonalstrike"><mn>1</mn></menclose><menclose><mn>2</mn></menclose>', "2"),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize(("page", "lines"), LAYOUT, ids=range(len(LAYOUT)))
+def test_text_is_set_apart_as_a_browser_sets_it(page, lines):
+    assert printed_lines(page) == lines
+
+
+@pytest.mark.parametrize(("formula", "lines"), FORMULAS, ids=range(len(FORMULAS)))
+def test_a_formulas_minus_is_a_sign_unless_it_follows_an_operand(formula, lines):
+    assert printed_lines(f"<math>{formula}</math>") == lines
+
+
+def test_each_character_keeps_its_file_and_line():
+    page = 'a\nb<i\n>c</i>\n<math><mi>d</mi>\n<mi>e</mi></math>\n<i class="math">f</i>'
+    manuscript = read_html("m.html", page)
+    origins = [manuscript.place_at(manuscript.text.index(letter)) for letter in "abcdef"]
+    assert [origin.line for origin in origins] == [1, 2, 3, 4, 5, 6]
+    assert {manuscript.file, *(origin.file for origin in origins)} == {"m.html"}
+
+
 def test_a_page_with_no_suffix_is_known_by_its_start_and_keeps_its_lines(tmp_path):
     page = '<!DOCTYPE html>\r\n<p id="p3.7"\r\n>a \\begin{document}\r\n0.5<p>\r\n\r\n<b>0.6</b>'
     notes = searched([saved(tmp_path / "2609.22478v1", page)]).notes
     assert [(note.message[:3], note.line) for note in notes] == [("0.5", 4), ("0.6", 6)]
 
 
+IN_DOUBT = (
+    "The check cannot tell whether a style hides the numbers on this line. "
+    "They were not read. Give the PDF instead."
+)
+UNFINISHED = "A tag or comment never ends. What follows it was not read."
+
+
 @pytest.mark.parametrize(
-    "ending",
+    ("ending", "message"),
     [
-        "<style>td:nth-child(2){display:none}</style><table><tr><td>0.75</table>",
-        "<style>b + i{display:none}</style><b></b><i>0.75</i>",
-        "<style>i:not(:hover){opacity:0}</style><i>0.75</i>",
-        '<a href="0.75',
-        "<!-- 0.75",
+        ("<style>td:nth-child(2){display:none}</style><table><tr><td>0.75</table>", IN_DOUBT),
+        ("<style>b + i{display:none}</style><b></b>0.7<i>0.75</i>5", IN_DOUBT),
+        ("<style>i:not(:hover){opacity:0}</style><i>0.75</i>", IN_DOUBT),
+        ('<a href="0.75', UNFINISHED),
+        ("<!-- 0.75", UNFINISHED),
     ],
 )
-def test_what_cannot_be_told_is_a_gap_and_is_not_found(tmp_path, ending):
-    stage = searched([saved(tmp_path / "m.html", f"<p>0.25</p>\n{ending}")], "0.25 0.75")
-    assert [(gap.code, gap.line) for gap in stage.gaps] == [("manuscript-unread", 2)]
+def test_what_cannot_be_told_is_a_gap_and_is_not_found(tmp_path, ending, message):
+    page = saved(tmp_path / "m.html", f"<p>0.25</p>\n{ending}")
+    stage = searched([page], "0.25 0.75")
+    [gap] = stage.gaps
+    assert (gap.code, gap.file, gap.line) == ("manuscript-unread", str(page), 2)
+    assert gap.message == message
     assert [note.cell for note in stage.notes] == ["0.75"]
 
 
@@ -72,30 +171,71 @@ def test_only_a_stylesheet_within_the_pages_folder_is_read(tmp_path):
     (tmp_path / "page/files").mkdir(parents=True)
     inside = saved(tmp_path / "page/files/a b.css", ".a{display:none}")
     outside = saved(tmp_path / "out.css", ".b{display:none}")
-    addresses = ("files/a%20b.css?v=1", "../out.css", outside, "gone.css")
-    links = "".join(f'<link rel="stylesheet" href="{address}">' for address in addresses)
+    others = [saved(tmp_path / "page" / name, ".b{display:none}") for name in ("b.txt", "b.css")]
+    addresses = ["files/a%20b.css?v=1?", "files/a b.css", "../out.css", outside, *others]
+    addresses += ["b.txt", "gone.css", "https:/../b.css", "b%00.css"]
+    links = "".join(f'<link rel="StyleSheet" href="{address}">' for address in addresses)
+    links += '<link rel="stylesheet"><link href="b.css"><a rel="stylesheet" href="b.css"></a>'
     page = saved(tmp_path / "page/m.html", links + '<p class="a">0.1<p class="b">0.2')
     assert faults(page, "0.2", "0.1") == []
     assert read_manuscripts([str(page)])[0].files_read == (page.resolve(), inside.resolve())
 
 
-@pytest.mark.parametrize(
-    ("page", "limits", "cause"),
-    [
-        ("<script>write(0.5)</script>", {}, "shows no text"),
-        ("<div>" * 200, {}, "nested past the limit"),
-        ("a" * 2000, {"html_bytes": 1024}, "HTML is over the limit"),
-        ("<a " * 1000, {"html_tag_bytes": 1024}, "tag or comment on line 1"),
-        ("<br>" * 11, {"html_elements": 10}, "10 elements"),
-        ("<style>a b{opacity:0}</style>" + "<b>" * 9, {"css_steps": 10}, "styles take too long"),
-    ],
-    ids=range(6),
-)
-def test_an_unusable_page_is_refused(tmp_path, monkeypatch, page, limits, cause):
-    for module in (css, html, html_tree):
-        monkeypatch.setattr(module, "LIMITS", ManuscriptLimits(**limits))
-    with pytest.raises(VerifyError, match=rf"m\.html cannot be used.*{cause}"):
-        searched([saved(tmp_path / "m.html", page)])
+def test_stylesheets_past_their_limit_are_not_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(html, "LIMITS", ManuscriptLimits(css_bytes=24))
+    for tag in "biu":
+        saved(tmp_path / f"{tag}.css", f"{tag}{{opacity:0}}")
+    page = (
+        '<link rel="stylesheet" href="b.css" media="print">\n'
+        '<link rel="stylesheet" href="i.css">\n'
+        '<link rel="stylesheet" href="u.css"><b>1</b><i>2</i><u>3</u>'
+    )
+    manuscript = read_html(str(tmp_path / "m.html"), page)
+    [gap] = manuscript.unread
+    assert (manuscript.text.strip(), gap.code, gap.line) == ("13", "manuscript-unread", 3)
+    assert "24 bytes" in gap.message
+
+
+@pytest.fixture
+def limit(monkeypatch):
+    def set_limits(**limits):
+        for module in (css, html, html_tree):
+            monkeypatch.setattr(module, "LIMITS", ManuscriptLimits(**limits))
+
+    return set_limits
+
+
+# fmt: off
+OVER_LIMITS = [
+    ("a" * 11, "html_bytes", "Its HTML is over the limit of 10 bytes."),
+    ("a\n<a b c d e", "html_tag_bytes", "A tag or comment on line 2 is over the limit of 10 bytes."),
+    ("<br>" * 11 + "a", "html_elements", "It is over the limit of 10 elements."),
+    ("\n" + "<b>" * 11 + "a", "html_depth", "Its elements are nested past the limit of 10, on line 2."),
+    ("<style>b{top:0}</style>" + "<b>" * 11 + "a", "css_steps", "Its styles take too long to apply. Give the PDF instead."),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize(("page", "name", "message"), OVER_LIMITS, ids=range(5))
+def test_a_page_is_refused_just_past_each_limit(limit, page, name, message):
+    limit(**{name: 11})
+    assert "a" in read_html("m.html", page).text
+    limit(**{name: 10})
+    with pytest.raises(Unreadable) as refusal:
+        read_html("m.html", page)
+    assert str(refusal.value) == message
+
+
+@pytest.mark.parametrize("tag", ["script", "style"])
+def test_neither_a_long_script_nor_an_embedded_picture_is_over_a_limit(limit, tag):
+    limit(html_tag_bytes=100, html_bytes=300_100)
+    page = f'<p>a<img src="data:;base64,{"A" * 500}"><{tag}>{"b" * 300_000}</{tag}>c'
+    assert printed_lines(page) == "a c"
+
+
+def test_a_page_with_no_text_is_refused(tmp_path):
+    with pytest.raises(VerifyError, match=r"m\.html cannot be used\. Its HTML shows no text"):
+        searched([saved(tmp_path / "m.html", "<script>write(0.5)</script>")])
 
 
 def test_a_page_that_is_nested_up_to_the_limit_is_read(tmp_path):

@@ -1,13 +1,14 @@
-# ruff: noqa: E501
-import gzip
-import tarfile
+"""What is read from plain text and Markdown, and what every format has in common."""
 
+# ruff: noqa: E501
 import pytest
 from matplotlib.figure import Figure
 
 import verify
 from tests.builders import release, saved
 from tests.manuscripts import faults, searched
+from verify.manuscript.document import AFTER_OPERATOR, TextOrigin
+from verify.manuscript.text import read_plain
 
 CLAIMS = (
     'delta,r1,A,,delta,−0.0242\nevents,r1,A,,events,"6,611"\nrate,format,A,,truncated_rate,24.3%\n'
@@ -60,22 +61,11 @@ def test_names_are_not_results(tmp_path):
         "## References\nVol. 12.5\n## Appendix\nAgain 4.75."
     )
     _, unclaimed = notes_on(tmp_path, "m.md", text)
-    assert [(each.message.partition(",")[0], each.line) for each in unclaimed] == [
+    assert [(note.message.partition(",")[0], note.line) for note in unclaimed] == [
         ("4.75 is printed 2 times", 5),
         ("12% is printed", 5),
     ]
     assert "Mean 4.75 held" in unclaimed[0].message
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [(b"", "empty"), (b"PK\3\4", "Save it as PDF"), (b"%PDF-1.4 cut", "PDF cannot be read")],
-)
-def test_an_unusable_manuscript_is_named_with_its_cause(tmp_path, cli, content, cause):
-    ran = cli("check", "paper", "--manuscript", saved(tmp_path / "m.pdf", content))
-    assert (ran.code, ran.out) == (2, "")
-    assert "m.pdf" in ran.err
-    assert cause in ran.err
 
 
 @pytest.mark.parametrize(
@@ -95,14 +85,12 @@ def test_an_unusable_manuscript_is_named_with_its_cause(tmp_path, cli, content, 
     ],
 )
 def test_a_minus_sign_is_read_however_it_is_set(tmp_path, name, text):
-    claims = "minus,r1,A,,delta,-0.0176\nplus,r1,A,,lo,+0.0176\n"
-    assert notes_on(tmp_path, name, text, claims) == (["plus"], [])
+    assert faults(saved(tmp_path / name, text), "-0.0176", "+0.0176") == []
 
 
-def test_a_dash_between_numbers_is_no_sign(tmp_path):
-    claims = "low,r1,A,,lo,0.12\nhigh,r1,A,,hi,0.34\n"
-    for text in ("0.12--0.34", "$0.12$--$0.34$", r"\num{0.12}--0.34"):
-        assert notes_on(tmp_path, "m.tex", text, claims) == ([], [])
+@pytest.mark.parametrize("text", ["0.12--0.34", "$0.12$--$0.34$", r"\num{0.12}--0.34"])
+def test_a_dash_between_numbers_is_no_sign(tmp_path, text):
+    assert faults(saved(tmp_path / "m.tex", text), "0.12 0.34", "-0.34") == []
 
 
 # fmt: off
@@ -138,18 +126,35 @@ def test_html_in_markdown_keeps_each_lines_number(tmp_path):
     assert [note.line for note in notes] == [3, 5, 6, 6, 7]
 
 
-@pytest.mark.parametrize("name", ["source.tar.gz", "2609.22478v1"])
-@pytest.mark.parametrize("mode", ["w", "w:gz", "w:bz2", "w:xz"])
-def test_an_archive_is_refused_under_any_name(tmp_path, name, mode):
-    with tarfile.open(tmp_path / name, mode) as archive:
-        archive.add(saved(tmp_path / "main.tex", "%PDF-1.4 0.5"), "main.tex")
-    with pytest.raises(verify.VerifyError, match=r"an archive\. Unpack it"):
-        searched([tmp_path / name])
-
-
 @pytest.mark.parametrize(
-    "content", [gzip.compress(b"0.5", mtime=0), rb"{\rtf1\fs24 0.5}", b"%!PS 0.5 0"]
+    ("content", "printed"),
+    [
+        ("a\r\nb\rc", "a\nb\nc"),
+        ("a<!-- b\n\nc -->d", "a\n\nd"),
+        ("a\n+ b **c** \\_d\\_ 10⁻⁶\u200b", "a\n• b c _d_ 10^−6"),
+        ("a &amp; b", "a & b"),
+        ("a<BR>b<P>c</P>d <I>e</I>", "a b c d e"),
+        ("a<h2>b</h2>c<table><tr><td>d</td></tr></table>", "a # b c  d"),
+        ("a <link> <b> <X>c</X>", "a <link> <b> <X>c</X>"),
+        ("<b>a  $x -1$</b>", f"a  x −{AFTER_OPERATOR}1"),
+        ("$y = - 1, 2e-6, 2e + 6$", "y = −1, 2e−6, 2e+6"),
+    ],
 )
-def test_a_format_whose_markup_would_be_taken_for_numbers_is_refused(tmp_path, content):
-    with pytest.raises(verify.VerifyError, match="cannot be used"):
-        searched([saved(tmp_path / "paper", content)])
+def test_markdown_is_resolved_to_the_text_that_it_prints(content, printed):
+    assert read_plain("m.md", content).text.rstrip() == printed
+
+
+def test_a_text_is_its_own_origin_and_says_what_was_not_read(tmp_path):
+    file = str(tmp_path / "m.md")
+    manuscript = read_plain(file, "a\n<style>b + i{opacity:0}</style><i>0.5</i>")
+    assert (manuscript.file, manuscript.files_read) == (file, ((tmp_path / "m.md").resolve(),))
+    assert manuscript.place_at(0) == TextOrigin(0, file, 1)
+    assert [(gap.code, gap.file, gap.line) for gap in manuscript.unread] == [
+        ("manuscript-unread", file, 2)
+    ]
+
+
+@pytest.mark.parametrize(("content", "has_echoes"), [("is 0.250.25", True), ("is 0.25", False)])
+def test_a_copy_with_each_formula_twice_is_known(content, has_echoes):
+    manuscript = read_plain("m.txt", content)
+    assert (manuscript.text, manuscript.has_echoes) == ("is 0.25", has_echoes)

@@ -1,3 +1,5 @@
+"""The manuscripts of the reference data, whose answers are known."""
+
 import pytest
 
 import verify
@@ -68,4 +70,4 @@ def test_the_papers_ledger_is_in_the_papers_text(tmp_path):
     assert listed() == [*implied, "0.02", "43%", "1.0"]
     changed = saved(tmp_path / "c.csv", f"{HEADER}table1/A/r1,r1,A,,delta,+0.0243\n")
     assert {"table1/A/r1"} < set(listed(changed))
-    assert any(each.startswith("+0.0242") for each in listed(changed))
+    assert any(name.startswith("+0.0242") for name in listed(changed))
