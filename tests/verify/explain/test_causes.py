@@ -35,6 +35,7 @@ def check_example(tmp_path, rows):
 
 @needs_reference
 @pytest.mark.parametrize(("name", "slip"), known_answers("faults/slips/expected.json"))
+@pytest.mark.slow
 def test_a_scorers_slip_is_named(name, slip, tmp_path):
     folder = copy_of(SHARED / "releases" / slip["release"], tmp_path / "r")
     shutil.copyfile(SHARED / "faults/slips" / name, folder / "claims.csv")
