@@ -82,6 +82,7 @@ def test_an_unusable_move_is_logged_and_a_seeded_one_is_played(reply, status):
         ("no idea", "no idea", False),
         (None, "", False),
         ({"raw": "cut", "truncated": True}, "cut", True),
+        ({"candidates": ["e8"]}, '{"candidates": ["e8"]}', False),
         (
             {"candidates": {"z9": float("nan")}},
             '{"candidates": [{"square": "z9", "p": NaN}]}',
@@ -99,6 +100,42 @@ def test_a_belief_is_logged_as_it_came(reply, raw, truncated):
 def test_a_fault_in_the_wrapper_stops_the_run(player, cause):
     with pytest.raises(verify.VerifyError, match=cause):
         first_ply(player)
+
+
+def fail(*arguments):
+    raise KeyError("x" * 600)
+
+
+@pytest.mark.parametrize("doing", ["was made", "gave its belief on ply 1"])
+def test_what_a_player_raises_is_told_with_its_place_and_cut_short(doing):
+    player = Scripted("e4")
+    player.belief = fail
+    with pytest.raises(verify.VerifyError) as raised:
+        play_game(fail if doing == "was made" else lambda random: player, "white", 1, 1, True)
+    place = f"test_python_player.py:{fail.__code__.co_firstlineno + 1}"
+    quoted = "'" + "x" * 498 + "…"
+    assert str(raised.value) == f"the player raised KeyError as it {doing}, at {place}: {quoted}"
+
+
+def test_a_players_random_numbers_follow_from_the_games_seed():
+    draws = []
+
+    def factory(random):
+        draws.append(random.random())
+        return Scripted("e4")
+
+    for seed in (1, 1, 2):
+        play_game(factory, "white", seed, 1, asks_beliefs=False)
+    assert draws[0] == draws[1] != draws[2]
+
+
+def test_tier1_never_shifts_to_its_present_regent_and_passes_with_no_move():
+    game = play("", "6k1/8/8/8/8/8/p7/R3K3 w - -", may_shift=True)
+    view = dataclasses.replace(view_of(game, []), moves=12)
+    for regent, other in (("a1", "e1"), ("e1", "a1")):
+        assert Tier1(Random(0)).move(dataclasses.replace(view, regent=regent))["shift"] == other
+    stalemated = view_of(play("", "7k/8/8/8/8/1q6/8/K7 w - -"), [])
+    assert Tier1(Random(0)).move(stalemated) == {"shift": None, "move": "0000"}
 
 
 def test_tier1_takes_a_free_queen_among_its_best_three_and_shields_its_regent():

@@ -53,6 +53,12 @@ def test_two_moves_or_prose_are_never_guessed_at(text):
         read_move(text, START, "king")
 
 
+def test_a_move_is_read_from_at_most_64_characters():
+    assert write_uci(read_move("e4" + "!" * 62, START, "king")) == "e2e4"
+    with pytest.raises(NotAMove):
+        read_move("e4" + "!" * 63, START, "king")
+
+
 def test_san_and_uci_read_back_along_a_random_game():
     draws, position = random.Random(1), START
     for _ in range(200):
