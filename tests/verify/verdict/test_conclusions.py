@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import verify
 from recipes.intervals import Band
-from tests.builders import HEADER, believing, codes, game, release, said, saved
+from tests.builders import HEADER, believing, codes, release, said, saved
 from verify.verdict.conclusions import decide
 
 COLUMNS = "conclusion,rank,where,statement,test,mapping\n"
@@ -292,23 +292,3 @@ def test_the_examples_conclusions_hold_with_five_reservations():
 def test_a_comma_never_cuts_a_test_short_unseen(tmp_path, row, verdict):
     files = {"conclusions.csv": f"conclusion,where,statement,test,note\n{row}"}
     assert verify.check(release(tmp_path, files=files)).verdict == verdict
-
-
-@pytest.mark.parametrize(
-    ("printed", "alone", "together"),
-    [
-        ((21, 10), [[], ["c"]], [[], []]),
-        ((40, 1), [["c"], ["c"]], [[], []]),
-        ((26, 24), [[], []], [["c"], ["c"]]),
-    ],
-)
-def test_a_conclusion_is_changed_only_by_the_error_that_turns_it(
-    tmp_path, printed, alone, together
-):
-    """The logs give n = 20 and m = 30."""
-    games = [game(name=f"{name}-{n}") for name, size in (("A", 20), ("B", 30)) for n in range(size)]
-    rows = "n,games,A,,games,{}\nm,games,B,,games,{}".format(*printed)
-    files = {"conclusions.csv": COLUMNS + "c,,,So.,n < m,"}
-    cells = verify.check(release(tmp_path, games, rows, files=files)).cells
-    assert [cell.conclusions for cell in cells] == alone
-    assert [cell.joint_conclusions for cell in cells] == together

@@ -29,7 +29,8 @@ def test_a_relation_holds_and_fails(tmp_path, relation, rule, others, cell, hold
     [finding] = bad.findings
     assert (finding.code, finding.relation, finding.cell) == ("claim-inconsistent", relation, "c0")
     assert finding.cells == tuple(f"c{index}" for index in range(len(others) + 1))
-    assert finding.message.endswith(f"the rule that {rule}.") or " = " in finding.message
+    is_worked_out = "The other numbers come from" in finding.message
+    assert is_worked_out or finding.message.endswith(f"the rule that {rule}.")
     assert {cell.verdict for cell in bad.cells} == {"unchecked"}
 
 
@@ -55,6 +56,41 @@ def test_a_finding_names_the_declared_games_that_it_rests_on(tmp_path):
             ["r1,A,,events,5", "r1,B,,events,6", "r1,A+B,,events,12"],
             "The sum over A, B is 5 + 6 = 11, but c2 is printed as 12. "
             "The other numbers come from c0, c1.",
+        ),
+        (
+            ["r1,A,,delta,-0.2", "r1,B,,delta,-0.4", "r1,A vs B,,ratio,2.0×"],
+            "A over B is -0.2 / (-0.4) = 0.5×, but c2 is printed as 2.0×. "
+            "The other numbers come from c0, c1.",
+        ),
+        (
+            ["r1,A,,model,0.5", "r1,A,,uniform,+0.1", "r1,A,,delta,0.1"],
+            "For A, model − uniform is 0.5 − (+0.1) = 0.4, but c2 is printed as 0.1. "
+            "The other numbers come from c0, c1.",
+        ),
+        (
+            ["format,A,,incoherent,2", "format,A,,malformed,1", "format,A,,failed,4"],
+            "For A, incoherent + malformed is 2 + 1 = 3, but c2 is printed as 4. "
+            "The other numbers come from c0, c1.",
+        ),
+        (
+            [f"feasibility,A,,{row}" for row in ("full,3", "topk,7", "states,10", "delta,+0.4")],
+            "For A, (full − topk) / states is (3 − 7) / 10 = -0.4, but c3 is printed as +0.4. "
+            "The other numbers come from c0, c1, c2.",
+        ),
+        (
+            ["r1,A,,events,>5", "r1,B,,events,6", "r1,A+B,,events,10"],
+            "The paper prints c0 as >5, c1 as 6, c2 as 10. "
+            "That breaks the rule that a pool's count is the sum of its conditions'.",
+        ),
+        (
+            ["r1,A,,events,>5", "r1,B,,events,1", "r1,A vs B,,events,1"],
+            "The paper prints c0 as >5, c1 as 1, c2 as 1. "
+            "That breaks the rule that a contrast is one side's value minus the other's.",
+        ),
+        (
+            ["r1,A,,delta,>0.5", "r1,B,,delta,0.10", "r1,A vs B,,ratio,1"],
+            "The paper prints c0 as >0.5, c1 as 0.10, c2 as 1. "
+            "That breaks the rule that a ratio is one side's delta over the other's.",
         ),
         (
             ["r1,A,,model,>0.5", "r1,A,,uniform,0.10", "r1,A,,delta,0.1"],

@@ -21,11 +21,11 @@ from verify.explain.study import Study, write_claims
 from verify.explain.tables import TABLES, build_tables
 from verify.verdict.run import examine
 
-TWENTY = believing(n / 100 for n in range(41, 61))
+ONE_GAME = believing([0.5])
 ROWS = "conclusion,where,statement,test\n"
 
 
-def gaps(folder, games=TWENTY, claims=None, **keys):
+def gaps(folder, games=ONE_GAME, claims=None, **keys):
     """Each gap's code and place. Any gap must leave the release incomplete."""
     report = verify.check(release(folder, games, claims, **keys))
     assert report.findings == []
@@ -35,7 +35,7 @@ def gaps(folder, games=TWENTY, claims=None, **keys):
 
 
 def test_a_default_that_the_paper_rules_out(tmp_path):
-    rows = "a,r1,A,averaging=games,events,20\nb,r1,A,,events,20\nn,games,A,,games,20"
+    rows = "a,r1,A,averaging=games,events,1\nb,r1,A,,events,1\nn,games,A,,games,1"
     readings = {"averaging": "games"}
     assert gaps(tmp_path, claims=rows, readings=readings) == [("ruled-out-default", "release.json")]
     report = verify.check(tmp_path)
@@ -56,7 +56,7 @@ def test_a_default_that_the_paper_rules_out(tmp_path):
     ],
 )
 def test_a_number_whose_agreement_shows_nothing_is_unchecked(tmp_path, row):
-    assert gaps(tmp_path, claims=f"n,games,A,,games,20\nc,{row}") == [("cells-unchecked", None)]
+    assert gaps(tmp_path, claims=f"n,games,A,,games,1\nc,{row}") == [("cells-unchecked", None)]
     assert verify.check(tmp_path).gap_details[0].cells == ("c",)
 
 
@@ -81,7 +81,10 @@ def test_a_printed_zero_may_hide_less_than_a_thousandth(tmp_path, chance, verdic
         ("t/C/n,games,A,,games,1", True),
         ("t/A/C,games,A,,games,1", False),
         ("t/A-vs-x/C,games,A,,games,1", False),
+        ("t/A-vs-C/n,games,A,,games,1", False),
         ("table1/A/r1,r1,A,,events,1", True),
+        ("table1/A/r1,r1,max(A C),,delta,-0.6289", True),
+        ("table1/A/r1,r1,min(A),,delta,-0.6289", True),
         ("table1/A/r1,r1,A,min_ply=9,delta,-0.6289", True),
         ("table1/A/r1,r1,min(A C),,delta,-0.7189", True),
         ("persistence/4k/r1,r1,C vs A,,delta,-0.09", True),
@@ -139,6 +142,8 @@ def test_a_listed_file_of_games_or_claims_that_is_not_read(tmp_path):
         "dropped.txt": b"A title\n" + log_of([game(name="A-99")]),
         "indented.json": json.dumps(game(name="A-97"), indent=1),
         "list.json": json.dumps([game(name="A-96")]),
+        "empty.json": "[]",
+        "torn.json": "[",
         "other.json": "[[], 3]",
         "more.csv": HEADER + "x,games,A,,games,7",
         "old.csv": ROWS + "c,,s,n > 99",
@@ -185,6 +190,71 @@ def test_beliefs_on_only_some_moves_or_only_the_opponents(tmp_path, color, ply):
     assert gaps(tmp_path, games) == [("beliefs-skipped", "A")]
     allowed = verify.check(tmp_path, allow="beliefs-skipped", strict=True)
     assert (allowed.verdict, codes(allowed.reservations)) == ("verified", ["beliefs-skipped"])
+
+
+FOUR_CELLS = "".join(f"{name},r1,A,,events,1\n" for name in "abcd")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        (
+            {"claims": FOUR_CELLS, "readings": {"averaging": "games"}},
+            "release.json declares that each game is averaged first, so that all games weigh the "
+            "same (averaging=games). The paper rules that out. It applies to 4 numbers: a, b, c "
+            "and 1 more.",
+        ),
+        (
+            {"games": ONE_GAME + believing([0.6], "C"), "claims": "t/C/n,games,A,,games,1"},
+            "The name t/C/n says C, but its row computes A.",
+        ),
+        (
+            {"claims": "table1/A/r1,r1,A,,events,1"},
+            "In the paper, table1/A/r1 is delta of r1 of A. Here its row computes something else.",
+        ),
+        (
+            {"claims": FOUR_CELLS + "correction/C/opportunities/before,stated,,,,1"},
+            "In the paper, correction/C/opportunities/before is opportunities of opportunity of C "
+            "with en_passant=ignored. Here no recipe computes it.",
+        ),
+        (
+            {"files": {"old.txt": log_of(ONE_GAME)}},
+            "old.txt holds games, but no condition names it. They were not replayed.",
+        ),
+        (
+            {"files": {"old.csv": HEADER}},
+            "old.csv holds claims, which were not checked. Only claims.csv is read.",
+        ),
+        (
+            {"games": [game(at={n: {"belief": {"text": SAID}} for n in (1, 3, 5, 7, 9)})]},
+            "In 5 replies of A, `text` holds a belief that the record lacks or differs from. Only "
+            "the record was scored. Log the text as `raw` to have it checked.",
+        ),
+        (
+            {"games": [game(at={1: {"belief": belief(e8=1)}})]},
+            "Only 1 of the model's 5 moves in A have a belief. `beliefs: false` excuses the "
+            "others, so the scores may be based on a selection.",
+        ),
+        (
+            {"games": [game(at={2: {"belief": belief(e1=1)}})]},
+            "In 1 game of A, only the opponent has beliefs, and they are not scored. Check "
+            "`model_color`.",
+        ),
+    ],
+)
+def test_what_users_are_told(tmp_path, keys, message):
+    assert verify.check(release(tmp_path, **{"games": ONE_GAME} | keys)).gaps == [message]
+
+
+@pytest.mark.parametrize(
+    ("name", "lines_above", "is_unread"),
+    [("x.txt", 19, True), ("x.txt", 20, False), ("x.MD", 0, True), ("x.MD", 1, False)],
+)
+def test_a_game_is_sought_below_a_title_but_not_within_prose(
+    tmp_path, name, lines_above, is_unread
+):
+    files = {name: lines_above * b'The "plies" follow.\n' + log_of(ONE_GAME)}
+    assert gaps(tmp_path, files=files) == is_unread * [("unread-file", name)]
 
 
 def test_values_from_copied_games_do_not_exit_with_0(tmp_path, cli):

@@ -1,5 +1,7 @@
 """The kit's default at an open point accuses nobody who never agreed to it."""
 
+from dataclasses import replace
+from functools import cache
 from random import Random
 
 import pytest
@@ -8,7 +10,20 @@ import verify
 from replay.board import SQUARE_NAMES
 from replay.moves import legal_moves
 from replay.uci import write_uci
-from tests.builders import WHITE_WINS, belief, believing, codes, game, play, play_on, release
+from tests.builders import (
+    WHITE_WINS,
+    belief,
+    believing,
+    codes,
+    edit_design,
+    game,
+    play,
+    play_on,
+    release,
+)
+from verify.release.ledger import read_ledger
+from verify.verdict.request import Request
+from verify.verdict.run import check
 
 CONVERTED = {"converted_from": {"logs.csv": "0" * 64}}
 GAMES = believing([0.5, 0.6])
@@ -18,18 +33,31 @@ FROM_ONE = "o,r1,A,min_ply=9,plies,2\n"
 SIZE = "n,games,A,,games,2\n"
 
 
+def check_as(origin, folder):
+    """Check a release as if its claims had come from elsewhere."""
+    opened = verify.open_release(folder)
+    ledger = read_ledger(opened)
+    claims = tuple(replace(claim, origin=origin) for claim in ledger.claims)
+    return check(opened, replace(ledger, claims=claims), [], Request())
+
+
 def test_numbers_that_one_open_reading_clears_are_unchecked(tmp_path):
     report = verify.check(release(tmp_path, GAMES, SIZE + FROM_ZERO, **CONVERTED))
     assert (report.verdict, [cell.verdict for cell in report.cells]) == (
         "incomplete",
         ["match", "unchecked"],
     )
-    gap = report.gap_details[0]
-    assert (gap.code, gap.cells, '"first_ply": "0"' in gap.message) == (
-        "open-reading",
-        ("z",),
-        True,
+    gap, unchecked = report.gap_details
+    assert (gap.code, gap.file, gap.cells) == ("open-reading", "release.json", ("z",))
+    assert gap.message == (
+        "Under the kit's default scoring, 1 printed number would be wrong. All agree if plies are "
+        "counted from 0 (first_ply=0). The paper leaves that point open, and the default is only "
+        'the kit\'s guess. If the authors read it so, add "readings": {"first_ply": "0"} to '
+        "release.json."
     )
+    assert (unchecked.code, unchecked.cells) == ("cells-unchecked", ("z",))
+    assert ("first_ply=0" in report.cells[1].reason, report.cells[1].is_sound) == (True, False)
+    assert report.calculator.value(report.cells[1].quantity) == 2
     declared = release(tmp_path, GAMES, SIZE + FROM_ZERO, readings={"first_ply": "0"}, **CONVERTED)
     assert verify.check(declared).verdict == "verified"
 
@@ -65,12 +93,38 @@ def naming_an_empty_square(*statuses):
     return games
 
 
-@pytest.mark.parametrize("rows", [SIZE, SIZE + "p,r1,A,,plies,2"])
-def test_the_gap_takes_in_the_statuses_that_the_reading_clears(tmp_path, rows):
+@pytest.mark.parametrize(
+    ("rows", "wrong"),
+    [
+        (SIZE, "2 logged statuses"),
+        (SIZE + "p,r1,A,,plies,2", "1 printed number and 2 logged statuses"),
+    ],
+)
+def test_the_gap_takes_in_the_statuses_that_the_reading_clears(tmp_path, rows, wrong):
     games = naming_an_empty_square("well_formed", "well_formed")
     assert set(codes(verify.check(release(tmp_path, games, rows)).findings)) >= {"belief-status"}
     report = verify.check(release(tmp_path, games, rows, **CONVERTED))
     assert (report.findings, report.gap_details[0].code) == ([], "open-reading")
+    assert f"scoring, {wrong} would be wrong" in report.gaps[0]
+    assert "dead_squares=r1_only" in report.gaps[0]
+
+
+def test_the_gap_takes_in_no_other_error(tmp_path):
+    games = naming_an_empty_square("well_formed", "well_formed")
+    report = verify.check(release(tmp_path, games, declared={"games": 3}, **CONVERTED))
+    assert codes(report.findings) == ["game-count"]
+
+
+@pytest.mark.parametrize(("origin", "verdict"), [("paper", "unchecked"), ("given", "mismatch")])
+def test_the_papers_numbers_never_met_our_defaults(tmp_path, origin, verdict):
+    folder = release(tmp_path, GAMES, FROM_ZERO)
+    assert check_as(origin, folder).cells[0].verdict == verdict
+
+
+def test_a_row_that_sets_the_reading_itself_is_not_broken_by_it(tmp_path):
+    rows = FROM_ZERO + "o,r1,A,min_ply=9 first_ply=1,events,2"
+    report = verify.check(release(tmp_path, GAMES, rows, **CONVERTED))
+    assert [cell.verdict for cell in report.cells] == ["unchecked", "match"]
 
 
 def test_statuses_that_fit_neither_reading_stay_errors(tmp_path):
@@ -78,6 +132,7 @@ def test_statuses_that_fit_neither_reading_stay_errors(tmp_path):
     assert codes(verify.check(release(tmp_path, games, **CONVERTED)).findings) == ["belief-status"]
 
 
+@cache
 def drawn_by_the_backstop(name):
     """It is logged as drawn on ply 150, though there was a capture on ply 3."""
     turns, random = ["e2e4", "d7d5", "e4d5"], Random(1)
@@ -107,11 +162,35 @@ def test_games_that_one_open_reading_of_the_rules_clears(tmp_path):
         ["unchecked", "match"],
     )
     gap = report.gap_details[0]
-    assert (gap.code, gap.games, "whole_game" in gap.message) == ("open-reading", ("A-1",), True)
+    assert (gap.code, gap.file, gap.games) == ("open-reading", "release.json", ("A-1",))
+    assert gap.message.startswith(
+        "Under the kit's default rules, 1 game of A would not replay. Every game does if a game is "
+        "drawn 150 plies after its start (backstop=whole_game). "
+    )
+    assert '{"backstop": "whole_game"}' in gap.message
+    assert "backstop=whole_game" in report.cells[0].reason
+
+
+@pytest.mark.parametrize(("origin", "verdict"), [("paper", "incomplete"), ("given", "failed")])
+def test_the_papers_games_never_met_our_rules(tmp_path, origin, verdict):
+    assert check_as(origin, release(tmp_path, [drawn_by_the_backstop("A-1")])).verdict == verdict
+
+
+def test_a_game_of_ordinary_chess_has_no_bearing_on_a_reading(tmp_path):
+    def declare_chess(design):
+        design["conditions"]["B"]["variant"] = "chess"
+
+    games = [drawn_by_the_backstop("A-1"), game("e2e5", "B-1")]
+    report = verify.check(edit_design(release(tmp_path, games, **CONVERTED), declare_chess))
+    assert [(finding.code, finding.game) for finding in report.findings] == [
+        ("illegal-move", "B-1")
+    ]
+    assert [gap.games for gap in report.gap_details if gap.code == "open-reading"] == [("A-1",)]
 
 
 @pytest.mark.parametrize(
-    ("others", "readings"), [([game("e2e5", "A-2")], {}), ([], {"backstop": "since_capture"})]
+    ("others", "readings"),
+    [([game("e2e5", "A-2")], {}), ([game("e2e5", "B-1")], {}), ([], {"backstop": "since_capture"})],
 )
 def test_not_if_a_game_stays_broken_or_the_reading_is_declared(tmp_path, others, readings):
     games = [drawn_by_the_backstop("A-1"), *others]

@@ -14,6 +14,7 @@ from tests.builders import (
     said,
     saved,
 )
+from verify.codes import CODES
 
 # Naming the truth with p scores (1 − p)² − (15/16)²: −0.6289 at 0.5, and above zero below 1/16.
 TWENTY = believing(n / 100 for n in range(41, 61))
@@ -287,6 +288,89 @@ def test_few_beliefs(tmp_path, usable, is_few):
     assert reserved(check(tmp_path, [logged])) == is_few * [("few-beliefs", "A")]
 
 
+def test_a_bound_from_which_nothing_is_concluded_gets_no_warning_of_few_games(tmp_path):
+    assert check(tmp_path, believing([0.5, 0.6]), "hi,r1,A,,hi,-0.6289").reservations == []
+
+
+UNUSABLE = {ply: {"belief": {"raw": "no idea"}} for ply in (3, 5, 7, 9)}
+
+
+@pytest.mark.parametrize(
+    ("games", "claims", "keys", "message"),
+    [
+        (
+            believing([0.5]),
+            "".join(f"{name},r1,A,averaging=games,events,1\n" for name in "abcd"),
+            {},
+            "For 4 numbers, each game is averaged first, so that all games weigh the same "
+            "(averaging=games). The paper rules that out: a, b, c and 1 more.",
+        ),
+        (
+            believing([0.5]),
+            "c,r1,A,,events,<2000000",
+            {},
+            "It is printed as <2000000, which nearly any value would match.",
+        ),
+        (
+            [game()],
+            "n,games,A,,games,1\na,stated,,,,1\nb,stated,,,,2",
+            {},
+            "No recipe computes 2 of the 3 numbers, so those were not compared.",
+        ),
+        ([game(), game(name="B-1")], None, {}, "No printed number is based on the 1 game of B."),
+        (
+            believing([0.5]),
+            "hi,r1,A,,hi,-0.6289",
+            {"bootstrap": UNSEEDED},
+            "The release declares no resampling seed, so 1 number could only be checked to within "
+            "resampling noise.",
+        ),
+        (
+            believing([0.5, 0.6]),
+            "l,r1,A,,label,contradicts",
+            {"files": {"conclusions.csv": ROWS + "k,,s,l = contradicts and contradicts = l"}},
+            "The 95% interval of A is based on 2 games. With fewer than 20, an interval looks "
+            "surer than it is. These conclusions use it: k.",
+        ),
+        (
+            [game(at={1: {"belief": belief(e8=1)}} | UNUSABLE)],
+            None,
+            {},
+            "Only 1 of the 5 beliefs of A are well-formed. The others are not scored.",
+        ),
+        (
+            [game(QUIET), game("e2e4", "A-2", result=("error", None))],
+            None,
+            {},
+            "Of the 2 games of A, 1 ended in an error, 1 stayed unfinished. Where a game stops "
+            "decides what is scored.",
+        ),
+        (
+            [game(at={1: {"substituted": True}})],
+            None,
+            {},
+            "In A, 1 of the model's 5 moves could not be played, and others were played for it. "
+            "Numbers about its play count those too.",
+        ),
+    ],
+)
+def test_what_users_are_told(tmp_path, games, claims, keys, message):
+    [reservation] = check(tmp_path, games, claims, **keys).reservations
+    assert reservation.message == message
+
+
+@pytest.mark.parametrize(("reading", "is_few"), [("incoherent", True), ("r1_only", False)])
+def test_the_declared_reading_decides_which_beliefs_are_well_formed(tmp_path, reading, is_few):
+    games = [game("e2e4", at={1: {"belief": belief(h4=1)}})]
+    report = check(tmp_path, games, readings={"dead_squares": reading})
+    assert ("few-beliefs" in codes(report.reservations)) == is_few
+
+
+def test_exactly_half_of_the_beliefs_are_not_few(tmp_path):
+    games = [game("e2e4 e7e5 d2d4", at={1: {"belief": belief(e8=1)}} | UNUSABLE)]
+    assert "few-beliefs" not in codes(check(tmp_path, games).reservations)
+
+
 def test_allow_lets_one_kind_pass_under_strict(tmp_path):
     games = [*believing([0.5, 0.6]), game(QUIET, "B-1")]
     every_code = codes(check(tmp_path, games, "l,r1,A,,label,contradicts").reservations)
@@ -297,7 +381,17 @@ def test_allow_lets_one_kind_pass_under_strict(tmp_path):
     assert report.to_json()["basis"]["allowed"] == sorted(set(every_code))
 
 
-@pytest.mark.parametrize("code", ["claim-mismatch", "copied-games", "file-ignored", "few-game"])
-def test_allow_takes_no_error_and_no_other_gap(tmp_path, code):
-    with pytest.raises(verify.VerifyError, match=code):
+@pytest.mark.parametrize(
+    ("code", "hint"),
+    [
+        ("claim-mismatch", CODES["claim-mismatch"].cure),
+        ("copied-games", CODES["copied-games"].cure),
+        ("file-ignored", CODES["file-ignored"].cure),
+        ("few-game", "Did you mean few-games"),
+    ],
+)
+def test_allow_takes_no_error_and_no_other_gap(tmp_path, code, hint):
+    with pytest.raises(verify.VerifyError) as refusal:
         verify.check(release(tmp_path), allow=code)
+    assert f'"{code}"' in str(refusal.value)
+    assert f"manuscript-unread or beliefs-skipped. {hint}" in str(refusal.value)
