@@ -80,6 +80,7 @@ UNSURE = [
     (r"\def\x#1{\aside{#1}}\x{0.75}", r"\aside"),
     (r"\aside{\input{part}}", r"\aside"),
     (r"\ifpdf\def\x{0.5}\else\def\x{0.75}\fi\x", r"\x"),
+    (r"\def\x{1}\ifpdf\def\x{0.75}\fi\qty{\x}{m}", r"\x"),
     (r"\def\x#1{}\ifpdf\renewcommand\x[1]{#1}\fi\x{0.75}", r"\x"),
     (r"\def\x{0.5}\def\y{0.75}\ifpdf\let\x\y\fi\x", r"\x"),
 ]

@@ -119,6 +119,9 @@ class Printer:
             skip_length(tex)
         elif name in vocabulary.TEXT_BOXES or name == "\\ensuremath":
             self._enter_argument(is_math=name == "\\ensuremath")
+        elif name in vocabulary.HEADINGS:
+            skip_arguments(stream, "so")
+            self._enter_argument(False, " ", " ")
         elif name == "\\documentclass" and self._documents:
             stream.until("\\begin", "{", *"document", "}")
             self._documents += 1
@@ -332,6 +335,7 @@ class Printer:
         given = to_text(tex.expanded(stream.optional() or []))
         options = siunitx.with_options(self.output.group.options, given)
         arguments = [tex.expanded(stream.argument()) for _ in range(numbers)]
+        number_spot = stream.spot
         unit: list[Token] = []
         if has_unit:
             stream.optional()
@@ -340,6 +344,7 @@ class Printer:
         for argument in arguments:
             for number in siunitx.typeset_argument(argument, options):
                 printed += [*as_tokens(";", "\\ "), *number, *unit]
+        stream.spot = number_spot  # The digits stand there, and not where the unit does.
         self.output.end_number()
         printed = braced(printed[2:], "\\mbox")  # without the first separator
         if options.get("evaluate-expression") == "true":

@@ -67,12 +67,18 @@ TEXT_BOXES = command_set(
     "text mbox hbox emph textrm textbf textit textsf texttt textsc textup textnormal"
 )
 
+# Each sets its argument apart from the text around it.
+HEADINGS = command_set(
+    "part chapter section subsection subsubsection paragraph subparagraph caption"
+)
+
 # Text in braces after one of these is surely printed, as its argument or because it takes none.
 PRINTING = OPERANDS | NEUTRAL | command_set(
     "textsl textmd MakeUppercase MakeLowercase uppercase lowercase fbox boxed centerline llap rlap "
     "clap hl ul uuline uwave enquote tcbox DIFadd DIFaddFL "
-    "title subtitle abstract author date keywords part chapter subparagraph marginpar "
+    "title subtitle abstract author date keywords marginpar "
     "captionof subcaption subfloat subfigure tablefootnote tablecaption tablecomments colhead "
+    "subtable subcaptionbox afterpage "
     "frac dfrac tfrac nicefrac sfrac binom sqrt hat widehat bar overline tilde widetilde vec "
     "overbrace underbrace overset underset stackrel mathbb mathcal mathrel pmb operatorname "
     "in mid neq ne lt gt ll gg equiv propto lesssim gtrsim uparrow downarrow leftarrow Rightarrow "
@@ -102,7 +108,7 @@ UNPRINTED = command_table({
     "parbox": "ooom",
     "multirow": "omomo",
     "cmidrule cdashline": "opm",
-    "toprule midrule bottomrule addlinespace caption section subsection subsubsection paragraph "
+    "toprule midrule bottomrule addlinespace "
     "makebox framebox makecell thead shortstack footnotemark linebreak pagebreak nopagebreak "
     "hyperref smash hdashline": "soo",
     "rule resizebox setlength addtolength settowidth setcounter addtocounter fontsize fcolorbox "
