@@ -152,7 +152,7 @@ UNFINISHED = "A tag or comment never ends. What follows it was not read."
     ("ending", "message"),
     [
         ("<style>td:nth-child(2){display:none}</style><table><tr><td>0.75</table>", IN_DOUBT),
-        ("<style>b + i{display:none}</style><b></b>0.7<i>0.75</i>5", IN_DOUBT),
+        ("<style>b + i{display:none}</style><b></b>7<i>0.75</i>5", IN_DOUBT),
         ("<style>i:not(:hover){opacity:0}</style><i>0.75</i>", IN_DOUBT),
         ('<a href="0.75', UNFINISHED),
         ("<!-- 0.75", UNFINISHED),
