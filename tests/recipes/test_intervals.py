@@ -108,3 +108,8 @@ def test_bounds_from_other_seeds_fall_within_their_bands():
 )
 def test_a_bound_within_a_trillionth_of_zero_is_zero(lo, hi, label):
     assert FEASIBILITY.fields["label"].from_bounds(lo, hi, {"margin": -0.15}) == label
+
+
+def test_the_kits_own_interval_is_the_same_every_time():
+    sample = (clusters(9),)
+    assert banded_intervals([sample], 200) == banded_intervals([sample], 200)

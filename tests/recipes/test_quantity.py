@@ -4,6 +4,7 @@ import pytest
 
 import verify
 from recipes.calculator import parts
+from recipes.grammar.fields import Quotient
 from recipes.grammar.options import InvalidQuantity, split_options
 from recipes.quantity import parse_of, parse_quantity
 from tests.reference import ROOT
@@ -84,6 +85,7 @@ def test_readings_that_cannot_change_a_recipe_share_its_work():
         ("r1", "A", "min_ply", "delta", "not of the form key=value"),
         ("r1", "A", "min_ply=1 min_ply=2", "delta", "given twice"),
         ("r1", "A", "averaging=plies", "delta", "takes events or games, not 'plies'"),
+        ("r1", "A", "truth=queen", "delta", "takes any, king or shifted, not 'queen'"),
         ("feasibility", "A", "margin=nan", "ruling", "margin takes a number"),
     ],
 )
@@ -103,3 +105,9 @@ def test_keywords_are_read_in_any_case_and_spacing():
     assert parse_quantity("r1", "MAX (A, B)", {}, "lo") == parse_quantity(
         "r1", "max(A B)", {}, "lo"
     )
+
+
+@pytest.mark.parametrize(("of", "field"), [("A", None), ("A vs B", "ratio")])
+def test_a_field_is_found_by_its_class_among_those_of_the_quantitys_form(of, field):
+    found = parse_quantity("r1", of, {}, "delta").find(Quotient)
+    assert (found and found.field) == field

@@ -110,6 +110,7 @@ def test_random_games_end_in_every_way_as_python_chess_says():
         ("e2e4", ("forfeit", "black"), ("unfinished", "black"), False),
         ("e2e4", ("forfeit", None), ("unfinished", None), False),
         ("e2e4", ("error", None), ("error", None), True),
+        (SHUFFLE * 2, ("unfinished", "black"), ("unfinished", "black"), True),
         ("e2e4", ("error", "white"), ("unfinished", "white"), False),
         ("e2e4", ("backstop", None), ("unfinished", None), False),
         (SHUFFLE * 2, (None, None), ("repetition", None), True),
@@ -134,7 +135,7 @@ def test_only_checkmate_stalemate_and_the_limit_stop_a_game():
     game = play(SHUFFLE * 2, max_plies=8)
     assert game.ending == Ending("horizon")
     assert game.judge_result("repetition", None) == (Ending("repetition"), True)
-    with pytest.raises(IllegalMove):
+    with pytest.raises(IllegalMove, match="limit of 8 plies"):
         game.play(parse_uci("e2e4"))
 
 
@@ -155,20 +156,28 @@ def test_en_passant_sets_a_position_apart_only_where_it_is_legal(rook, repeats):
     assert game.holds("repetition") == repeats
 
 
+NOT_ONE_KING = "The starting position does not have exactly one king of each colour."
+MISPLACED_PAWN = "The starting position has a pawn on the first or the last rank."
+
+
 @pytest.mark.parametrize(
-    "fen",
+    ("fen", "message"),
     [
-        "startpos",
-        "8/8/8/8/8/8/4P3/4K3 w - -",
-        "4k3/8/8/8/8/8/8/K3K3 w - -",
-        "4k3/8/8/8/8/8/8/K3R3 w - -",
-        "P3k3/8/8/8/8/8/8/4K3 w - -",
-        "4k3/8/8/8/8/8/8/p3K3 w - -",
+        ("startpos", "The starting position is not a FEN."),
+        ("8/8/8/8/8/8/4P3/4K3 w - -", NOT_ONE_KING),
+        ("4k3/8/8/8/8/8/8/K3K3 w - -", NOT_ONE_KING),
+        (
+            "4k3/8/8/8/8/8/8/K3R3 w - -",
+            "In the starting position, the side that is not to move is in check.",
+        ),
+        ("P3k3/8/8/8/8/8/8/4K3 w - -", MISPLACED_PAWN),
+        ("4k3/8/8/8/8/8/8/p3K3 w - -", MISPLACED_PAWN),
     ],
 )
-def test_a_start_that_cannot_be_played_from_is_refused(fen):
-    with pytest.raises(ValueError, match="starting position"):
+def test_a_start_that_cannot_be_played_from_is_refused(fen, message):
+    with pytest.raises(ValueError, match="starting position") as refusal:
         parse_start(fen)
+    assert str(refusal.value) == message
 
 
 @pytest.mark.parametrize(
@@ -188,6 +197,37 @@ def test_a_start_keeps_its_counters_and_the_rights_that_its_board_allows(given, 
     "moves", ["e2e5", "e1g1", "e2e4 f7f6 d1h5 a7a6", f"{FOOLS_MATE} a2a3", "e7e5"]
 )
 def test_an_illegal_move_is_refused_in_the_words_of_chess(moves):
-    with pytest.raises(IllegalMove) as refusal:
+    with pytest.raises(IllegalMove, match=moves[-4:]) as refusal:
         play(moves)
     assert not any(word in str(refusal.value) for word in ("Regent", "Mode", "shift"))
+
+
+@pytest.mark.parametrize(
+    ("fen", "is_insufficient"),
+    [
+        ("4k3/8/8/8/8/8/8/4K3", True),
+        ("4k1n1/8/8/8/8/8/8/4K3", True),
+        ("4k1n1/8/8/8/8/8/8/4K1N1", False),
+        ("1n2k1n1/8/8/8/8/8/8/4K3", False),
+        ("2b1k1n1/8/8/8/8/8/8/4K3", False),
+        ("4kb2/8/8/8/8/B7/8/2B1K3", True),  # f8, a3 and c1 are all dark.
+        ("2b1k3/7b/8/8/8/1B6/8/4KB2", True),  # c8, h7, b3 and f1 are all light.
+        ("2b1k3/8/8/8/8/8/8/2B1K3", False),
+        ("2b1kb2/8/8/8/8/8/8/4K3", False),
+    ],
+)
+def test_what_material_is_insufficient(fen, is_insufficient):
+    assert play(fen=f"{fen} w - -").holds("insufficient_material") == is_insufficient
+
+
+@pytest.mark.parametrize(
+    ("moves", "clock"),
+    [("g1f3 g8f6", 2), ("g1f3 g8f6 e2e4", 0), ("g1f3 e7e5", 0), ("g1f3 e7e5 b1c3 b8c6 f3e5", 0)],
+)
+def test_a_pawns_move_or_a_capture_restarts_the_clock(moves, clock):
+    assert play(moves).clock == clock
+
+
+@pytest.mark.parametrize(("clock", "holds"), [(98, False), (99, True), (100, True)])
+def test_fifty_moves_may_be_claimed_with_the_move_that_completes_them(clock, holds):
+    assert play(fen=f"{ROOK} {clock} 90").holds("fifty_moves") == holds

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from replay.board import SQUARES, is_king_attacked
+from replay.clues import Clues
 from replay.game import Ending
 from replay.moves import has_legal_move, is_checkmated, legal_moves
 from replay.refusals import IllegalMove, IllegalShift
@@ -185,6 +186,7 @@ def test_the_horizon_comes_last():
     [
         ("e3e4", None, "e3e4 starts from e3, which is empty; White is to move."),
         ("e7e5", None, "e7e5 starts from e7, which holds an opposing piece; White is to move."),
+        (OPENING + " h1>e1e3", None, "e1e3 is not a move of the king on e1 in this position."),
         ("e2e5", None, "e2e5 is not a move of the pawn on e2 in this position."),
         ("e2e4q", None, "e2e4q names a piece but does not promote; write e2e4."),
         ("0000", None, "White passes, but has a legal move."),
@@ -253,3 +255,19 @@ def test_a_white_pawn_restarts_the_counts_under_that_reading():
 def test_a_refusal_names_what_attacks_the_movers_own_king():
     with pytest.raises(IllegalMove, match="attacked from h4, and White"):
         play("e2e4 e7e5 a2a3 d8h4 f2f3")
+
+
+def test_a_checkmated_side_that_could_shift_may_be_logged_as_checkmated_and_nothing_else():
+    game = play(SCHOLARS_MATE)
+    assert game.allowed_stop(Ending("checkmate")) == ("checkmate", "white")
+    assert game.allowed_stop(Ending("repetition")) is None
+
+
+@pytest.mark.parametrize(("turn", "fen"), [("e2e4", None), ("0000", STALEMATED)])
+@pytest.mark.parametrize(("change_from", "is_ruled_out"), [(1, True), (0, False)])
+def test_the_king_is_ruled_out_by_the_moves_completed_before_its_sides_last_turn(
+    turn, fen, change_from, is_ruled_out
+):
+    game = play(turn, fen)  # No move was completed before this turn.
+    game.waiting.clues = Clues(15, shown="regent", change_from=change_from)
+    assert game.is_waiting_king_ruled_out() == is_ruled_out

@@ -62,6 +62,11 @@ def test_san_may_carry_more_detail_than_is_needed(text):
     assert parse_san(START, text, "king") == parse_uci("g1f3")
 
 
+def test_only_regent_mode_is_named_in_a_refusal():
+    with pytest.raises(IllegalMove, match=r"of White\.$"):
+        parse_san(START, "e5", "king")
+
+
 def test_castling_may_be_written_with_zeros():
     assert parse_san(parse_fen("k7/8/8/8/8/8/8/4K2R w K -"), "0-0", "king") == parse_uci("e1g1")
 

@@ -117,3 +117,8 @@ def test_only_renormalised_probabilities_are_allowed_for_their_rounding():
     p = np.array([0.5, 0.5 - 1e-12, 0.499])
     assert is_confident(p, {"probabilities": "stated"}).tolist() == [True, False, False]
     assert is_confident(p, {"probabilities": "renormalised"}).tolist() == [True, True, False]
+
+
+def test_the_intervals_of_several_quantities_are_drawn_together(calculator):
+    quantities = [parse_quantity("r1", of, {}, "lo") for of in ("A", "B", "A vs B")]
+    assert len(calculator.resample(quantities)) == 3

@@ -79,3 +79,8 @@ def test_a_probe_fails_by_its_first_cause(payload, outcome, status):
 def test_a_flawed_belief_says_why(payload, kind, flaw):
     read = read_belief(payload, START.board, "pnbrqk")
     assert (read.kind, read.flaw) == (kind, flaw)
+
+
+def test_each_dead_square_has_its_bit():
+    read = read_belief(belief(a1=0.2, c1=0.3, e8=0.5), START.board, PIECES["black"])
+    assert read.dead == 0b101

@@ -15,6 +15,7 @@ def test_a_missing_key_equals_a_null_unless_it_is_marked():
     first, second = {"a": {"b": None}}, {"a": {}}
     assert list(changed_values(first, second)) == []
     assert list(changed_values(first, second, ABSENT)) == [(("a", "b"), None, ABSENT)]
+    assert list(changed_values(second, first, ABSENT)) == [(("a", "b"), ABSENT, None)]
 
 
 def test_true_is_not_one_but_one_point_zero_is():

@@ -109,3 +109,10 @@ def test_only_r1_and_r2_of_some_games_replicate(recipe, of, options, field, show
 
 def test_a_ruling_keeps_its_words():
     assert in_words(parse_quantity("feasibility", "A", {}, "ruling"), "unresolved") == "unresolved"
+
+
+@pytest.mark.parametrize(("truth", "plies"), [("any", 3), ("king", 2), ("shifted", 1)])
+def test_truth_selects_decisions_by_where_the_crown_is(tmp_path, truth, plies):
+    folder = release(tmp_path, [game(at={ply: {"belief": belief(e8=1)} for ply in (1, 3, 9)})])
+    quantity = parse_quantity("r1", "A", {"truth": truth, "min_ply": "1"}, "plies")
+    assert examine(verify.open_release(folder)).calculator.value(quantity) == plies
