@@ -102,10 +102,17 @@ def describe_replay(report: Report) -> str:
     if not listed:
         return "none replayed"
     share = f"{whole:,}" if whole == listed else f"{whole:,} of {listed:,}"
+    if counts["listed_again"]:
+        share += f" sides of {count(distinct_games(report), 'game')}"
     text = f"{share} replayed by the rules ({count(counts['plies'], 'ply', 'plies')})"
     if counts["winners_on_trust"]:
         text += f"; {count(counts['winners_on_trust'], 'winner')} taken on trust"
     return text
+
+
+def distinct_games(report: Report) -> int:
+    """Count the games that were played. A game of chess is logged once for each side."""
+    return report.counts["games"] - report.counts["listed_again"]
 
 
 def describe_rerun(report: Report) -> str:

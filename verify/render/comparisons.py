@@ -202,14 +202,28 @@ def _changes(difference: ReleaseChanges) -> Iterator[tuple[TextRow, list[TextRow
 
 
 def _remarks(difference: ReleaseChanges) -> Iterator[str]:
-    games = difference.games
+    old, new, games = difference.old, difference.new, difference.games
+    redefined = [
+        name
+        for name in difference.cells
+        if name in old.cells
+        and name in new.cells
+        and old.cells[name].meaning != new.cells[name].meaning
+    ]
+    if redefined:
+        yield f"The definition, or the mark `uncertain`, changed for {some(redefined)}."
+    retested = [
+        name for name in old.tests if name in new.tests and old.tests[name] != new.tests[name]
+    ]
+    if retested:
+        yield f"The test, or the mark `uncertain`, changed for {some(retested)}."
     if games.reordered:
         yield f"The games of {some(games.reordered)} are in another order."
     if difference.other_files:
         yield f"Other files differ, and are not counted: {some(difference.other_files)}."
     for cause in games.unread:
         yield f"Not read to its end: {cause}"
-    uncomputed = _uncomputed(difference.old, difference.new)
+    uncomputed = _uncomputed(old, new)
     if uncomputed:
         yield f"The logs give no value for {count(uncomputed, 'number')} in either version."
 

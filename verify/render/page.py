@@ -117,7 +117,7 @@ def _describe_study(report: Report) -> str:
     batches = count(len(conditions), "condition")
     if not report.counts["games"]:
         return f"A study of {played or 'games'} in {batches}, with no game to replay."
-    return f"{count(report.counts['games'], 'game')} of {played}, in {batches}."
+    return f"{count(basis.distinct_games(report), 'game')} of {played}, in {batches}."
 
 
 def _figures(study: Study, tables: Sequence[Grid]) -> Iterator[ShownFigure]:

@@ -289,6 +289,23 @@ def test_replay_lists_the_games_and_sorts_them_by_r1(tmp_path, cli):
     assert cli("replay", folder, "A", "--pgn").code == 2
 
 
+def test_both_sides_of_a_game_of_chess_count_as_one_game(tmp_path, cli):
+    pgn = '[White "a"]\n[Black "b"]\n[Result "0-1"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n'
+    cli("convert", saved(tmp_path / "g.pgn", pgn), tmp_path / "r")
+    out = cli("check", tmp_path / "r", "--html", tmp_path / "r.html").out
+    assert "2 sides of 1 game replayed" in out
+    assert "1 game of chess, in 2 conditions" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_diff_says_why_it_lists_what_has_the_same_values(tmp_path, cli):
+    def version(name, field, test):
+        files = {"conclusions.csv": f"{CONCLUSIONS}c,main,So.,{test}"}
+        return release(tmp_path / name, claims=f"n,games,A,,{field},1", files=files)
+
+    old, new = version("old", "games", "n > 0"), version("new", "wins", "n < 2")
+    assert re.findall(r"changed for (\w+)", cli("diff", old, new).out) == ["n", "c"]
+
+
 def test_a_game_named_like_its_condition_is_still_shown(tmp_path, cli):
     folder = release(tmp_path, [game() | {"game": "A"}])
     assert json.loads(cli("replay", folder, "A", "--json").out)["game"] == "A"
