@@ -199,14 +199,17 @@ def _blocks(css: str) -> Iterator[tuple[str, str]]:
     headings: list[tuple[str, bool]] = []  # of the open blocks, and whether each applies
     pieces = _BRACE.split(_COMMENT.sub("", css))
     for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
+        # Declarations may also stand before a nested block, whose heading follows the last one.
+        declarations, _, heading = text.rpartition(";") if brace == "{" else (text, "", "")
+        selectors, applies = headings[-1] if headings else ("", True)
+        if applies and not selectors.startswith("@"):
+            yield selectors, declarations
         if brace == "{":
-            heading = text.rpartition(";")[2].strip()
+            heading = heading.strip()
             is_excluded = heading.startswith("@") and _is_other_medium(heading)
-            headings.append((heading, not is_excluded and (not headings or headings[-1][1])))
+            headings.append((heading, applies and not is_excluded))
         elif headings:
-            heading, applies = headings.pop()
-            if applies and not heading.startswith("@"):
-                yield heading, text
+            headings.pop()
 
 
 def _declared(declarations: str, is_important: bool) -> Style:

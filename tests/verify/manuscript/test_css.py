@@ -118,6 +118,8 @@ def test_a_rule_hides_what_its_selector_selects(selector, expected):
         ("/* p{display:none} */", "shown"),
         ("<!-- p/* a */{display:/* b */none} -->", "hidden"),
         ("@import 'a.css'; @import 'b.css'; p{display:none}", "hidden"),
+        ("p{display:none; b{color:red}}", "hidden"),
+        ("p{b{color:red} display:none}", "hidden"),
         ("} p{display:none}", "hidden"),
         (".page, p{display:none}", "hidden"),
         ("@media print{p{display:none}}", "shown"),
@@ -183,6 +185,13 @@ def test_a_style_hides_text_that_leaves_no_mark(outer, inner, expected):
         ('<style>p{display:none}</style><p style="display:block">0.5</p>', "shown"),
         ('<style>p{display:none!important}</style><p style="display:block">0.5</p>', "hidden"),
         ('<style media="print">p{display:none}</style><p>0.5</p>', "shown"),
+        (
+            "<head><meta><style>p{display:block}</style><style>p{display:none}</style><meta>"
+            "</head><p>0.5</p>",
+            "hidden",
+        ),
+        ("<head><style>p{display:none}</style><meta></head><p>0.5</p>", "hidden"),
+        ('<style>[lang=""]{display:none}</style><p lang>0.5</p>', "hidden"),
         ("<noscript><style>p{display:none}</style></noscript><p>0.5</p>", "shown"),
         ("<template><style>p{display:none}</style></template><p>0.5</p>", "shown"),
         ('<style>:not(b){opacity:0}</style><math><mn class="a">0.5</mn></math>', "unread"),

@@ -86,6 +86,7 @@ LAYOUT = [
     ("<ul><li hidden><ul><li>a</ul></ul>b", "b"),
     ("<div hidden><table><td></div>a</table></div>b", "b"),
     ("<p hidden><object><div>a</div></object></p>b", "b"),
+    ("<div hidden><object></div>a</object>b</div>c", "c"),
     ("<table><tr hidden><td>a</tr>b</table>", "b"),
     ("<table><td hidden><table></td>a</table></table>b", "b"),
     ("<x:y:del>a</x:y:del>b", "b"),
@@ -106,6 +107,8 @@ FORMULAS = [
     (f"<mtext>loss is </mtext>{MINUS}<mn>1</mn>", "loss is −1"),
     (f"<mi>x</mi><mtext> </mtext>{MINUS}<mn>1</mn>", f"x{OPERATOR}1"),
     ("<mtext>a <b>b</b>c</mtext><mi><b>d</b></mi>", "a bcd"),
+    ("<mtext><b>a <i>b</i> c</b></mtext>", "a b c"),
+    (f"<mn>1</mn><mi>E</mi>{MINUS}<mn>6</mn>", "1E−6"),
     (f"<mo>[</mo><mn>1</mn><mo>,</mo>{MINUS}<mn>2</mn>", "[1, −2"),
     ("<mo>(</mo><mn>1</mn><mo>,</mo><mn>2</mn>", "(1,2"),
     ('<mn>1</mn><mspace width="0.167em"/><mn>2</mn><mspace width="thinmathspace"/><mn>3</mn><mspace width="1em"/><mn>4</mn><mspace/><mn>5</mn>', f"1{THIN}2{THIN}3 4 5"),
@@ -172,7 +175,7 @@ def test_only_a_stylesheet_within_the_pages_folder_is_read(tmp_path):
     inside = saved(tmp_path / "page/files/a b.css", ".a{display:none}")
     outside = saved(tmp_path / "out.css", ".b{display:none}")
     others = [saved(tmp_path / "page" / name, ".b{display:none}") for name in ("b.txt", "b.css")]
-    addresses = ["files/a%20b.css?v=1?", "files/a b.css", "../out.css", outside, *others]
+    addresses = ["files/a%20b.css?v=1?", "files/a b.css?v=2", "../out.css", outside, *others]
     addresses += ["b.txt", "gone.css", "https:/../b.css", "b%00.css"]
     links = "".join(f'<link rel="StyleSheet" href="{address}">' for address in addresses)
     links += '<link rel="stylesheet"><link href="b.css"><a rel="stylesheet" href="b.css"></a>'

@@ -254,6 +254,12 @@ def test_a_formulas_letters_are_read_so_that_its_minus_is_no_sign(tmp_path, in_p
     assert faults(tmp_path / "m.pdf", "0.25 0.5", "-0.25 -0.5") == []
 
 
+def test_half_of_a_character_is_a_glyph_with_no_text(tmp_path, in_process):
+    characters = stream("1 beginbfchar <78> <D835> endbfchar")
+    manuscript = read(tmp_path, text("axb"), objects=[characters], font="/ToUnicode 5 0 R")
+    assert manuscript.text == "a\ufffdb\n"
+
+
 def glyphs_of(tmp_path, content, **parts):
     with closing(pypdfium2.PdfDocument(pdf(tmp_path / "m.pdf", content, **parts))) as document:
         return list(pdf_glyphs.read_glyphs(document[0]))

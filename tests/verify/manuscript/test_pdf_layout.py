@@ -86,6 +86,11 @@ def test_position_and_size_decide_what_separates_glyphs(first, second, gap, rise
         ([("ab", 100, 700), ("'", 99, 700)], ["'ab"]),
         ([("12345", 100, 700), ("678", 101, 700)], ["12345\t678"]),
         ([("12345", 100, 703), ("678", 101, 697)], ["12345 678"]),
+        # Kerning within a word is not the line's space between words.
+        (
+            [("12", 100, 700), ("34", 112, 700), ("a", 125, 700), ("b", 131, 700)],
+            [f"12{THIN}34 ab"],
+        ),
         # A space as narrow as the line's narrowest space between words is no thin space.
         ([("12", 100, 700), ("34", 112, 700), ("a", 124.2, 700), ("b", 134, 700)], ["12 34 a b"]),
         ([("12", 100, 700), ("34", 112, 700), ("ab", 124.5, 700)], [f"12{THIN}34 ab"]),
@@ -207,6 +212,22 @@ def test_numbers_on_lines_of_their_own_are_removed_with_those_lines():
 
 def test_numbers_of_different_widths_are_one_column():
     glyphs = numbered("9", [PROSE], 75, 10) + numbered("10 11", [PROSE] * 2, 70, 10, top=688)
+    assert numbers_left(glyphs) == ""
+
+
+def test_line_numbers_in_both_margins_are_removed():
+    glyphs = []
+    for row in range(3):
+        baseline = 700 - 12 * row
+        glyphs += drawn(f"{36 + row}    {PROSE}    {86 + row}", 70, baseline)
+    assert numbers_left(glyphs) == ""
+
+
+def test_a_line_numbers_digits_may_be_loosely_set():
+    glyphs = []
+    for row, last in enumerate("67"):
+        baseline = 700 - 12 * row
+        glyphs += drawn("3", 70, baseline) + drawn(last, 76, baseline) + drawn(PROSE, 100, baseline)
     assert numbers_left(glyphs) == ""
 
 

@@ -132,6 +132,7 @@ def test_html_in_markdown_keeps_each_lines_number(tmp_path):
         ("a\r\nb\rc", "a\nb\nc"),
         ("a<!-- b\n\nc -->d", "a\n\nd"),
         ("a\n+ b **c** \\_d\\_ 10⁻⁶\u200b", "a\n• b c _d_ 10^−6"),
+        ("<b>a</b> b\nc < d", "a b\nc < d"),
         ("a &amp; b", "a & b"),
         ("a<BR>b<P>c</P>d <I>e</I>", "a b c d e"),
         ("a<h2>b</h2>c<table><tr><td>d</td></tr></table>", "a # b c  d"),
