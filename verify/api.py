@@ -5,8 +5,9 @@ from os import PathLike, fspath
 from typing import Any
 
 from verify.explain.causes import with_causes
+from verify.explain.data_rows import list_decisions, list_events
 from verify.explain.game import GameStory, find_game
-from verify.explain.recompute import list_decisions, list_events, recompute_cells
+from verify.explain.recompute import recompute_cells
 from verify.findings import VerifyError
 from verify.limits import LIMITS
 from verify.release.design import OPPONENTS, opponent_name

@@ -196,7 +196,8 @@ _GAPS = {
     ),
     "nothing-compared": (
         "No printed number was compared with the logs.",
-        "List the printed numbers in claims.csv, or give them with `--claims`.",
+        "List the printed numbers in claims.csv, or give them with `--claims`. If they are listed, "
+        "their logs are needed.",
     ),
     "conclusions-unchecked": (
         "Some conclusions use numbers that could not be recomputed, so they were not tested on "

@@ -35,7 +35,8 @@ BELOW_THE_LINE = [
     "replay",
     "recipes",
     *(f"verify/{package}" for package in ("release", "manuscript", "play", "verdict")),
-    *(f"verify/{name}.py" for name in ("codes", "findings", "limits", "text", "files", "workers")),
+    *(f"verify/{name}.py" for name in ("codes", "findings", "limits", "text")),
+    *(f"verify/{name}.py" for name in ("files", "writing", "workers")),
 ]
 LIKELY_KILLERS = 6
 FATES = Path("../fates.json")

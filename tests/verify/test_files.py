@@ -8,8 +8,9 @@ import pytest
 
 from tests.builders import saved
 from verify import VerifyError, files
-from verify.files import Folder, Unreadable, decode_text, read_lines, read_pieces, write_csv
+from verify.files import Folder, Unreadable, decode_text, read_lines, read_pieces
 from verify.limits import LIMITS, MIB
+from verify.writing import write_csv
 
 PACKED = gzip.compress(b"{}\n")
 

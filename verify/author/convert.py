@@ -19,17 +19,7 @@ from verify.author.pgn_record import record_of
 from verify.author.seal import seal_folder, write_design
 from verify.author.selection import Selection
 from verify.author.writer import append_game, log_of
-from verify.files import (
-    Folder,
-    Forbidden,
-    Unreadable,
-    is_litter,
-    read_bytes,
-    read_lines,
-    require_vacant,
-    sha256_of,
-    written_aside,
-)
+from verify.files import Folder, Forbidden, Unreadable, is_litter, read_bytes, read_lines, sha256_of
 from verify.findings import VerifyError
 from verify.release.claims import CLAIMS
 from verify.release.design import FORMAT
@@ -38,6 +28,7 @@ from verify.sources.access import Access, without_tokens
 from verify.sources.local import NoRelease
 from verify.sources.opening import open_source
 from verify.text import count
+from verify.writing import require_vacant, written_aside
 
 _PGN_NAME = re.compile(r"\.pgn(\.gz|\.zst)?$", re.IGNORECASE)
 _COLORS: tuple[Color, ...] = ("white", "black")

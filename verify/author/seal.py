@@ -23,14 +23,11 @@ from verify.files import (
     is_litter,
     is_own_output,
     is_packaging,
-    json_text,
     leftover,
     read_bytes,
     read_lines,
     read_text,
     sha256_of,
-    write_whole,
-    written_aside,
 )
 from verify.findings import VerifyError
 from verify.limits import LIMITS
@@ -38,6 +35,7 @@ from verify.release.design import DESIGN, FORMAT, read_design, rules_digest
 from verify.release.manifest import MANIFEST, parse_manifest, write_manifest
 from verify.release.validation import InvalidJson, Record, parse_game
 from verify.text import quote, some
+from verify.writing import json_text, write_whole, written_aside
 
 # A simulated game has this in its `revisions`, so the mark survives any copy of the game.
 SIMULATED_MARK = {"simulated": True}

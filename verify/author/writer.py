@@ -22,15 +22,7 @@ from replay.refusals import IllegalMove
 from replay.uci import PASS, write_uci
 from verify.author.seal import is_simulated, seal_folder, write_design
 from verify.author.values import convert_response, given, integer, name_of, plain, present
-from verify.files import (
-    Unreadable,
-    inner_name,
-    json_text,
-    read_text,
-    require_vacant,
-    sha256_of,
-    written_aside,
-)
+from verify.files import Unreadable, inner_name, read_text, sha256_of
 from verify.findings import VerifyError
 from verify.play.spellings import NotAMove, read_move
 from verify.release.claims import CLAIMS
@@ -38,6 +30,7 @@ from verify.release.design import DESIGN, FORMAT, parse_design
 from verify.release.manifest import MANIFEST, parse_manifest
 from verify.release.validation import InvalidJson, Record, keys_of
 from verify.text import some
+from verify.writing import json_text, require_vacant, written_aside
 
 File = str | PathLike[str]
 

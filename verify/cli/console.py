@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from verify.files import json_text
 from verify.findings import describe_log_findings
 from verify.text import clip, escape_controls, some
 from verify.workers import Progress, no_progress
+from verify.writing import json_text
 
 if TYPE_CHECKING:
     from verify.verdict.report import Report

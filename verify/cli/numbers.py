@@ -23,9 +23,9 @@ from verify.cli.options import (
     takes_release,
     verbose_option,
 )
-from verify.files import write_whole
 from verify.findings import VerifyError
 from verify.text import escape_controls
+from verify.writing import write_whole
 
 if TYPE_CHECKING:
     from verify.release.claims import Claim

@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from verify.cli.options import INPUT
-from verify.files import require_distinct, write_whole
 from verify.release.opened import Release, known_releases
 from verify.render.public import Public
 from verify.render.statement import today, write_statement
 from verify.verdict.report import Report
+from verify.writing import require_distinct, write_whole
 
 # Every other option of `check` may bear on the result, and so is needed to repeat it.
 _INCIDENTAL = {

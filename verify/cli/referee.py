@@ -28,9 +28,9 @@ from verify.cli.options import (
     takes_release,
     verbose_option,
 )
-from verify.files import require_vacant
 from verify.sources.access import Access
 from verify.text import count
+from verify.writing import require_vacant
 
 if TYPE_CHECKING:
     from verify.release.opened import Release

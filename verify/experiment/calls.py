@@ -14,7 +14,7 @@ from verify.findings import VerifyError
 from verify.play.interview import Call
 from verify.play.plan import Fixture, Plan, PlannedCondition
 from verify.play.questions import Question
-from verify.release.design import bare_name, is_same_model
+from verify.release.model_names import bare_name, is_same_model
 from verify.text import clip, count, quote, some
 
 _LONGEST_BACKOFF = 60

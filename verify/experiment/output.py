@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from verify.author.seal import SIMULATED_MARK, seal_folder
 from verify.author.writer import ReleaseWriter
 from verify.experiment.partial import partial_of
-from verify.explain.study import Study, Table, fields, write_claims
+from verify.explain.study import Study
+from verify.explain.table_parts import Table, fields, write_claims
 from verify.explain.tables import build_tables
-from verify.files import write_whole, written_aside
 from verify.findings import VerifyError
 from verify.play.opponents import OPPONENT_CLASSES
 from verify.play.plan import PLAN, ConditionSetup, Fixture, Plan
@@ -20,6 +20,7 @@ from verify.release.opened import Release
 from verify.text import some
 from verify.verdict.run import examine
 from verify.version import VERSION
+from verify.writing import write_whole, written_aside
 
 CAVEAT = "The opponent and any prompt are the kit's reconstructions, not the paper's own."
 LONGEST_CONDITION_NAME = 100  # It is part of the names of files.

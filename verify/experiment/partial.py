@@ -14,9 +14,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from verify.files import require_vacant
 from verify.findings import VerifyError
 from verify.play.plan import PLAN
+from verify.writing import require_vacant
 
 JOURNAL = "journal.jsonl"
 _LOCK = "lock"

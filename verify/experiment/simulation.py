@@ -13,7 +13,7 @@ from verify.experiment.output import CAVEAT, LONGEST_CONDITION_NAME, Experiment,
 from verify.experiment.partial import clear, earlier_plan, game_files, locked
 from verify.experiment.players import is_built_in, load_player, own_player
 from verify.experiment.summary import outcome_lines
-from verify.files import Unreadable, read_text, require_vacant, write_whole
+from verify.files import Unreadable, read_text
 from verify.findings import VerifyError
 from verify.play.match import play_game
 from verify.play.plan import PLAN, ConditionSetup, Fixture
@@ -22,6 +22,7 @@ from verify.release.design import COORDINATES, OPPONENTS, TIER1
 from verify.release.validation import InvalidJson, decode_exactly, leaves
 from verify.text import count, some
 from verify.workers import Progress, map_in_order, no_progress, usable_cores
+from verify.writing import require_vacant, write_whole
 
 _REPLICATES = 10_000
 _GAME_KEYS = {"seed", "model_color", "plies", *Ending._fields}

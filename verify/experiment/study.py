@@ -14,7 +14,6 @@ from verify.experiment.servers import Servers
 from verify.experiment.summary import Usage, summary_lines
 from verify.experiment.tournament import Tournament
 from verify.explain.tables import TABLES
-from verify.files import require_vacant, write_whole
 from verify.findings import VerifyError
 from verify.limits import LIMITS, MIB
 from verify.play.interview import Call
@@ -22,6 +21,7 @@ from verify.play.plan import PLAN, Fixture, Plan
 from verify.text import some
 from verify.version import VERSION
 from verify.workers import Progress
+from verify.writing import require_vacant, write_whole
 
 _ADDED_BY_THE_WRITER = MIB  # the most bytes by which the writer lengthens a game's line
 

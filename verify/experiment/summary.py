@@ -12,7 +12,7 @@ from replay.fen import parse_fen
 from verify.experiment.outcomes import is_known_finish
 from verify.explain.study import Study
 from verify.play.plan import Plan
-from verify.release.design import distinct_models
+from verify.release.model_names import distinct_models
 from verify.release.printed import as_printed
 from verify.text import count, some
 

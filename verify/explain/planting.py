@@ -16,7 +16,7 @@ from typing import NamedTuple
 import zstandard
 
 from verify.explain.faults import Site
-from verify.files import compression_of, copy_files, json_text, sha256_of
+from verify.files import compression_of, sha256_of
 from verify.release.claims import CLAIMS, COLUMNS, CONCLUSIONS, Claim
 from verify.release.design import DESIGN
 from verify.release.ledger import Ledger, read_ledger
@@ -29,6 +29,7 @@ from verify.verdict.plans import find_plans
 from verify.verdict.reader import Log, design_document
 from verify.verdict.report import Report
 from verify.verdict.request import Request
+from verify.writing import copy_files, json_text
 
 _CONTRARY: dict[Relation, Relation] = {"<": ">=", "<=": ">", "=": "<", ">=": "<", ">": "<="}
 

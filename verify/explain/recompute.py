@@ -1,21 +1,17 @@
 """Computes chosen numbers from only the logs that they need.
 
 `recompute_cells` and `recompute_fields` run a partial check, and `inquire` adds what `--trace`,
-`--sensitivity` and `--events` ask for. `list_decisions` and `list_events` give rows with no
-verdict, as flat records that `pandas.DataFrame` takes.
+`--sensitivity` and `--events` ask for.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from recipes.grammar.fields import Count, Difference, Mean, RowRecipe, Value
 from recipes.grammar.options import READING_OPTIONS, InvalidQuantity, nearest
-from recipes.observed.corpus import NO_CAPTURE, Corpus
-from recipes.observed.responses import NO_BELIEF, Belief
 from recipes.quantity import Quantity, fields_of, find_recipe, parse_of, parse_quantity
-from replay.board import SQUARE_NAMES
 from replay.rules import CHESS_TERMINATIONS, REGENT_TERMINATIONS
 from verify.explain.causes import with_causes
 from verify.explain.trace import (
@@ -24,13 +20,12 @@ from verify.explain.trace import (
     OtherReading,
     Part,
     is_from_procedure,
-    part_of,
     parts_of,
     sensitivity,
     trace,
     trace_procedure,
 )
-from verify.findings import VerifyError, describe_log_findings
+from verify.findings import VerifyError
 from verify.release.claims import Claim, require_conditions
 from verify.release.ledger import Ledger, release_defaults, select_claims
 from verify.release.opened import Release
@@ -38,7 +33,7 @@ from verify.text import Hints, some
 from verify.verdict.cells import gap_of, is_provisional
 from verify.verdict.report import Report
 from verify.verdict.request import Request
-from verify.verdict.run import check, examine
+from verify.verdict.run import check
 
 # The columns of the recipe `games` that are always 0 in ordinary chess
 _ONLY_IN_REGENT_CHESS = frozenset(
@@ -110,7 +105,7 @@ def recompute_fields(
 
     If some of their games are broken, the values from the others are kept apart, as provisional.
     """
-    quantity = _unclaimed_quantity(release, recipe, of, overrides)
+    quantity = unclaimed_quantity(release, recipe, of, overrides)
     report = check(release, Ledger(), (), request._replace(only=quantity.of.conditions))
     hidden = _hidden_columns(release, quantity.of.conditions)
     fields, provisional = {}, {}
@@ -127,7 +122,7 @@ def recompute_fields(
     return Recomputed(with_causes(report), quantity, provisional)
 
 
-def _unclaimed_quantity(
+def unclaimed_quantity(
     release: Release, recipe: str, of: str, options: Mapping[str, str]
 ) -> Quantity:
     """Parse a quantity that the user names, with the release's readings as its defaults.
@@ -169,30 +164,6 @@ def inquire(done: Recomputed, traces: bool, sensitivities: bool, events: Path | 
         _require_one_recipe(inquiry, done)
         inquiry.parts = _parts_to_write(inquiry.subjects.values(), done.report)
     return inquiry
-
-
-def list_decisions(release: Release, of: str | None, allow_findings: bool) -> list[dict[str, Any]]:
-    """Return a record for each of the model's moves, in the conditions `of` or in all."""
-    conditions = _conditions(release, of)
-    logs = _examined(release, conditions, allow_findings).logs
-    dead_squares = release.design.reading("dead_squares")
-    records = []
-    for name in conditions:
-        for row in _decisions(logs.conditions[name].corpus, dead_squares):
-            records.append({"condition": name, **row})
-    return records
-
-
-def list_events(
-    release: Release, recipe: str, of: str | None, options: Mapping[str, str], allow_findings: bool
-) -> list[dict[str, Any]]:
-    """Return a record for each row that a recipe scores, in the conditions `of` or in all."""
-    conditions = _conditions(release, of)
-    quantity = _unclaimed_quantity(release, recipe, "+".join(conditions), options)
-    if not isinstance(quantity.recipe, RowRecipe):
-        raise VerifyError(f"The recipe {recipe} has no rows to list.")
-    part = part_of(quantity, _examined(release, conditions, allow_findings).calculator)
-    return [dict(zip(part.headings, row, strict=True)) for row in part.records()]
 
 
 def _overridden(claims: Sequence[Claim], overrides: Mapping[str, str]) -> list[Claim]:
@@ -249,55 +220,3 @@ def _hidden_columns(release: Release, conditions: Iterable[str]) -> frozenset[st
 
 def _as_records(by_cell: Mapping[str, Sequence[NamedTuple]]) -> dict[str, list[dict[str, Any]]]:
     return {name: [row._asdict() for row in rows] for name, rows in by_cell.items()}
-
-
-def _conditions(release: Release, of: str | None) -> Sequence[str]:
-    """Return the conditions that `of` names. Without it, return those that have logs, if any do."""
-    if of is None:
-        designs = release.design.conditions
-        return [name for name, design in designs.items() if design.logs] or list(designs)
-    return _unclaimed_quantity(release, "games", of, {}).of.conditions
-
-
-def _examined(release: Release, conditions: Sequence[str], allow_findings: bool) -> Report:
-    """Replay some conditions, and refuse faulty logs unless findings are allowed.
-
-    Rows carry no verdict, so faulty logs would otherwise pass into a notebook unnoticed.
-    """
-    report = examine(release, conditions)
-    for name in conditions:
-        if name not in report.logs.conditions:
-            raise VerifyError(report.logs.lacking[name])
-    if report.log_findings and not allow_findings:
-        raise VerifyError(
-            f"{describe_log_findings(report.log_findings)} "
-            "With allow_findings=True you get the rows of the games that replay."
-        )
-    return report
-
-
-def _decisions(corpus: Corpus, dead_squares: str) -> Iterator[dict[str, Any]]:
-    columns = {name: column.tolist() for name, column in corpus.decisions.items()}
-    stated = zip(corpus.candidates["square"].tolist(), corpus.candidates["p"].tolist(), strict=True)
-    for index, game in enumerate(corpus.game_of_decision.tolist()):
-        own = {name: column[index] for name, column in columns.items()}
-        named = dict(next(stated) for _ in range(own["named"]))
-        status = None
-        if own["belief"] != NO_BELIEF:
-            status = Belief(own["belief"], {}).status(dead_squares)
-        is_usable = status == "well_formed"
-        yield {
-            "game": corpus.names[game],
-            "model_color": "white" if corpus.games["model_white"][game] else "black",
-            "ply": own["ply"],
-            "pieces": own["pieces"],
-            "truth": SQUARE_NAMES[own["truth"]],
-            "captured": None if own["captured"] == NO_CAPTURE else SQUARE_NAMES[own["captured"]],
-            "opportunity": own["any_chance"],
-            "move_well_formed": own["move_well_formed"],
-            "status": status,
-            "truncated": own["truncated"],
-            "named": len(named) if is_usable else None,
-            "p_truth": named.get(own["truth"], 0.0) if is_usable else None,
-            "other": own["other"] if is_usable and own["states_other"] else None,
-        }

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from recipes.observed.settings import is_same
 from recipes.quantity import CONDITION_NAME
 from verify.findings import Finding
-from verify.release.design import bare_name
 from verify.release.ledger import Ledger
+from verify.release.model_names import bare_name
 from verify.text import some
 from verify.verdict.report import Causes, Report
 

@@ -9,15 +9,8 @@ from typing import NamedTuple
 from recipes.grammar.options import nearest
 from verify.explain.contrasts import design_rows
 from verify.explain.robustness import OURS
-from verify.explain.study import (
-    CONTROL_ARMS,
-    HISTORICAL,
-    Study,
-    Table,
-    TableColumn,
-    estimate,
-    fields,
-)
+from verify.explain.study import CONTROL_ARMS, HISTORICAL, Study
+from verify.explain.table_parts import Table, TableColumn, estimate, fields
 from verify.explain.trace import CUTOFFS
 from verify.findings import VerifyError
 from verify.release.opened import Release

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from verify.files import MANIFESTS, Folder, Forbidden, is_litter, require_distinct, sha256_of
+from verify.files import MANIFESTS, Folder, Forbidden, is_litter, sha256_of
 from verify.findings import Finding, VerifyError
 from verify.limits import LIMITS
 from verify.release.design import DESIGN, Design, read_design
 from verify.release.manifest import MANIFEST
 from verify.text import clip
+from verify.writing import require_distinct
 
 PAPER = "paper"  # the built-in ledger
 PINS = MANIFESTS / "pins.json"

@@ -11,12 +11,12 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup, escape
 
-from verify.files import json_text
 from verify.release.opened import Release
 from verify.render.sentences import SIMULATED
 from verify.render.turns import SCORES_DEFINED
 from verify.text import count, escape_controls
 from verify.version import VERSION
+from verify.writing import json_text
 
 # No verdict is told by colour alone.
 _SIGNS = {

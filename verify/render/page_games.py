@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from verify.explain.game import GameStory, games_at, games_named
 from verify.explain.trace import Influence, trace
-from verify.files import json_text
 from verify.findings import Finding
 from verify.render.html import Anchors
 from verify.render.page_findings import GamePlace
 from verify.render.viewer import ViewerGame, viewer_game
 from verify.verdict.cells import Cell
 from verify.verdict.report import Report
+from verify.writing import json_text
 
 MOST_FAILING = 20
 WEIGHTIEST = 3  # for each R1

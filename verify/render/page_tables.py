@@ -12,7 +12,8 @@ from typing import NamedTuple
 from recipes.grammar.options import LABELS
 from recipes.quantity import Quantity
 from verify.explain.robustness import OURS, binned_conditions
-from verify.explain.study import ShownColumn, Study, Table, TableEntry, fields
+from verify.explain.study import Study
+from verify.explain.table_parts import ShownColumn, Table, TableEntry, fields
 from verify.explain.tables import NAMED_TABLES, default_tables
 from verify.release.printed import as_printed
 from verify.render.html import Anchors

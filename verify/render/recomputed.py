@@ -15,7 +15,6 @@ from verify.explain.trace import (
     is_from_procedure,
     traced,
 )
-from verify.files import write_csv
 from verify.release.design import READINGS
 from verify.release.opened import Release
 from verify.render import terminal
@@ -32,6 +31,7 @@ from verify.render.layout import (
 from verify.render.sentences import reading_sentence, value_in_words
 from verify.render.terminal import Detail
 from verify.text import number
+from verify.writing import write_csv
 
 ONE_CELL_ROWS = 16
 _GAMES_A_CELL = 5  # in the traces of several cells

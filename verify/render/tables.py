@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from recipes.quantity import in_words
-from verify.explain.study import Study, Table, TableEntry, write_claims
-from verify.files import write_csv
+from verify.explain.study import Study
+from verify.explain.table_parts import Table, TableEntry, write_claims
 from verify.release.printed import as_printed
 from verify.render.latex import write_table
 from verify.render.sentences import provenance, value_in_words
 from verify.text import escape_controls
+from verify.writing import write_csv
 
 NO_LOGS = "n/a"
 AS_PRINTED = "†"

@@ -23,7 +23,7 @@ from typing import NamedTuple
 import filelock
 import platformdirs
 
-from verify.files import Folder, sha256_of, write_whole
+from verify.files import Folder, sha256_of
 from verify.findings import Finding, VerifyError
 from verify.release.design import DESIGN
 from verify.release.manifest import MANIFEST
@@ -35,6 +35,7 @@ from verify.sources.records import listed_in
 from verify.sources.refusals import Unreachable
 from verify.sources.transfer import EntityTag
 from verify.text import quote
+from verify.writing import write_whole
 
 _ENTRY = "entry.json"
 _UNRECORDED = "?"  # the place of a release in an entry from before fragments picked folders

@@ -14,15 +14,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from verify.files import (
-    Folder,
-    Forbidden,
-    copy_files,
-    inner_name,
-    is_litter,
-    leftover,
-    written_aside,
-)
+from verify.files import Folder, Forbidden, inner_name, is_litter, leftover
 from verify.findings import Finding, VerifyError
 from verify.release.design import DESIGN
 from verify.release.opened import Release
@@ -36,6 +28,7 @@ from verify.sources.archives import (
     unwrapped,
 )
 from verify.text import quote, some
+from verify.writing import copy_files, written_aside
 
 ADAPTERS = (
     "An adapter turns raw logs into a release: copy one from docs/examples, as "

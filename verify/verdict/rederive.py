@@ -13,15 +13,8 @@ from typing import Any, NamedTuple
 
 from verify.findings import Code, Finding, Stage
 from verify.play.plan import Fixture, Plan
-from verify.release.design import (
-    DESIGN,
-    OPPONENTS,
-    TIER1,
-    ConditionDesign,
-    distinct_models,
-    is_played_by_kit,
-    is_same_model,
-)
+from verify.release.design import DESIGN, OPPONENTS, TIER1, ConditionDesign, is_played_by_kit
+from verify.release.model_names import distinct_models, is_same_model
 from verify.release.opened import Release
 from verify.release.validation import Record
 from verify.text import count, quote, some

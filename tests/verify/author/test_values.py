@@ -12,7 +12,7 @@ import pytest
 import verify
 from tests.builders import belief, game, log_of, saved
 from tests.slips import example_games
-from verify.files import json_text
+from verify.writing import json_text
 
 NAN = float("nan")
 

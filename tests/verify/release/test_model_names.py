@@ -2,7 +2,7 @@
 
 import pytest
 
-from verify.release.design import distinct_models, is_same_model
+from verify.release.model_names import distinct_models, is_same_model
 
 
 @pytest.mark.parametrize(

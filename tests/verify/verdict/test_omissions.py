@@ -17,7 +17,8 @@ from tests.builders import (
     log_of,
     release,
 )
-from verify.explain.study import Study, write_claims
+from verify.explain.study import Study
+from verify.explain.table_parts import write_claims
 from verify.explain.tables import TABLES, build_tables
 from verify.verdict.run import examine
 
