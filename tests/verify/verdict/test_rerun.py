@@ -9,7 +9,7 @@ import pytest
 import verify
 from replay.moves import legal_moves
 from replay.uci import write_uci
-from tests.builders import codes, game, play, play_on, release
+from tests.builders import codes, edit_design, game, play, play_on, release
 from tests.reference import ROOT
 from verify.experiment.players import load_player
 from verify.play.match import play_game
@@ -37,7 +37,7 @@ def derived(report):
 
 
 def mismatches(report):
-    return [(each.game, each.ply) for each in report.findings if each.code == "opponent-mismatch"]
+    return [(one.game, one.ply) for one in report.findings if one.code == "opponent-mismatch"]
 
 
 def test_simulates_games_are_derived_again_turn_for_turn(cli, tmp_path):
@@ -67,7 +67,7 @@ def test_only_a_verdict_derives_games_and_only_of_the_conditions_asked_for(tmp_p
 
 @pytest.mark.parametrize("played", OPPONENTS)
 def test_each_opponent_is_told_from_the_others(tmp_path, played):
-    turns = turns_of(5, opponent=played)
+    turns = turns_of(5, max_plies=20, opponent=played)
     for declared in OPPONENTS:
         config = {"instrument": {"opponent": declared}}
         report = rerun(tmp_path / declared, logged(turns, 5, config=config))
@@ -170,6 +170,7 @@ def test_a_game_that_cannot_be_rerun_is_a_gap_and_no_finding(tmp_path, keys, cau
     other = logged(["e2e4", "h7h5"], 1, "B-1") | keys
     report = rerun(tmp_path, logged(turns_of(1)[:6], 1), other, claims="n,games,A+B,,games,2")
     [gap] = report.gaps
+    assert codes(report.gap_details) == ["opponent-not-rerun"]
     assert (report.verdict, "1 game of B" in gap, cause in gap) == ("incomplete", True, True)
     # The kit always logs a seed, so its own game without one is a gap by default too.
     assert verify.check(tmp_path).verdict == ("incomplete" if "seed" in keys else "verified")
@@ -189,6 +190,42 @@ def test_a_missing_log_keeps_no_other_from_being_rerun(tmp_path):
     assert derived(report) == {"games": 1, "turns": 3}
 
 
-def test_a_gap_counts_its_games(tmp_path):
-    report = rerun(tmp_path, *(logged(turns_of(n)[:6], None, f"A-{n}") for n in (1, 2)))
-    assert report.gaps == ["The opponent was not rerun in 2 games of A: no seed is logged."]
+@pytest.mark.parametrize(
+    ("keys", "reason"),
+    [
+        ({"seed": None}, "no seed is logged"),
+        ({"revisions": None}, "`revisions.harness` does not say that the kit played"),
+        ({"plies": [{"ply": 1, "move": "e2e5"}]}, "the replay stops under the kit's rules"),
+    ],
+)
+def test_a_gap_counts_its_games(tmp_path, keys, reason):
+    report = rerun(tmp_path, *(logged(["e2e4"], n, f"A-{n}") | keys for n in (1, 2)))
+    [gap] = report.stages.rederived.gaps
+    assert (gap.code, gap.condition) == ("opponent-not-rerun", "A")
+    assert gap.message == f"The opponent was not rerun in 2 games of A: {reason}."
+
+
+def test_unless_it_is_demanded_a_game_with_an_illegal_move_has_its_finding_and_no_more(tmp_path):
+    report = verify.check(release(tmp_path, [logged(["e2e5"], 1)]))
+    assert (codes(report.findings), report.stages.rederived.gaps) == (["illegal-move"], ())
+
+
+def test_the_games_of_a_log_that_breaks_off_are_counted_as_not_rerun(tmp_path):
+    games = [logged(["e2e4"], 1), logged(["d2d4"], 2, "B-1"), logged(["c2c4"], 3, "B-2")]
+    folder = edit_design(
+        release(tmp_path, games),
+        lambda design: design["conditions"]["B"]["logs"].append("games/lost.jsonl"),
+    )
+    [gap] = verify.check(folder, rerun_opponent=True).stages.rederived.gaps
+    assert (gap.code, " in 2 games: " in gap.message) == ("opponent-not-rerun", True)
+    assert verify.check(folder).stages.rederived.gaps == ()
+
+
+def test_a_game_is_derived_only_as_far_as_its_declared_horizon(tmp_path):
+    games = [logged(turns_of(1, max_plies=4), 1)]
+    report = verify.check(release(tmp_path, games, declared={"max_plies": 2}))
+    assert derived(report) == {"games": 0, "turns": 1}
+
+
+def test_with_no_games_a_demanded_rerun_counts_none(tmp_path):
+    assert derived(rerun(tmp_path)) == {"games": 0, "turns": 0}
