@@ -1,12 +1,13 @@
 """The stage that replays the logs: what it counts, what it lacks, and where it stops reading."""
 
 import gzip
+import hashlib
 from dataclasses import replace
 
 import pytest
 
 import verify
-from tests.builders import QUIET, belief, codes, game, log_of, release, saved, with_log
+from tests.builders import QUIET, belief, believing, codes, game, log_of, release, saved, with_log
 from verify.limits import LIMITS
 from verify.verdict import logs as stage
 from verify.verdict import reader
@@ -57,6 +58,29 @@ def test_a_logs_name_is_trusted_unless_the_log_has_changed_since_it_was_sealed(t
     assert codes(replayed(with_log(tmp_path, LOG, packed)).findings) == ["file-unreadable"]
     saved(release(tmp_path) / LOG, packed)
     assert replayed(tmp_path).conditions["A"].corpus.names == ["A-1"]
+
+
+def test_a_missing_log_is_not_reported_again(tmp_path):
+    logs = replayed(release(tmp_path, files={LOG: None}))
+    assert (logs.findings, list(logs.lacking)) == ((), ["A"])
+
+
+def test_a_condition_without_logs_lacks_them(tmp_path):
+    logs = replayed(release(tmp_path, declared={"logs": []}, files={LOG: None}))
+    assert (codes(logs.gaps), list(logs.lacking)) == (["logs-unpublished"], ["A"])
+
+
+@pytest.mark.parametrize(("document", "compared"), [("rules", 1), (None, 0)])
+def test_a_rules_document_is_counted_or_lacking(tmp_path, document, compared):
+    games = [game(revisions={"rules": hashlib.sha256(b"rules").hexdigest()})]
+    declared = {"rules": "rules.md", "revisions": games[0]["revisions"]}
+    logs = replayed(release(tmp_path, games, None, declared, {"rules.md": document}))
+    assert (logs.counts["rules_documents"], logs.counts["revisions"]) == (compared, 1)
+    assert ("A" in logs.lacking_rules) == (document is None)
+
+
+def test_copied_games_are_a_gap_of_the_stage(tmp_path):
+    assert codes(replayed(release(tmp_path, believing([0.5, 0.5]))).gaps) == ["copied-games"]
 
 
 def test_only_the_conditions_and_lines_asked_for_are_replayed(tmp_path):
@@ -177,7 +201,7 @@ def test_each_misspelt_key_is_reported_once_at_its_first_line(tmp_path, line_bat
 )
 def test_a_game_of_chess_that_is_only_listed_again_is_counted(tmp_path, second, listed_again):
     first = game(QUIET, source="games.pgn:1")
-    games = [first, first | {"game": "again"} | second]
+    games = [first, first | {"game": "again"} | second, game("d2d4", "A-3", source="games.pgn:5")]
     logs = replayed(release(tmp_path, games, None, {"variant": "chess"}))
     counts = {name: totals.counts["listed_again"] for name, totals in logs.totals.items()}
     assert {name: count for name, count in counts.items() if count} == listed_again

@@ -7,6 +7,7 @@ import pytest
 
 import verify
 from tests.builders import belief, believing, codes, game, release, said
+from verify.findings import Stage
 from verify.verdict.repeats import Repeats
 
 PAWNS = [f"{file}2{file}3 {file}7{file}6" for file in "abcdefgh"]
@@ -170,6 +171,13 @@ def test_what_excuses_a_long_game_that_repeats_another(first, second, is_chess, 
 def test_short_games_that_the_kit_played_from_their_own_seeds_are_no_suspects():
     found = add_games(KIT | {"seed": 1}, KIT | {"seed": 2}, plies=19, among=2)
     assert (codes(found.gaps), codes(found.reservations)) == ([], ["repeated-game"])
+
+
+@pytest.mark.parametrize(
+    ("second", "plies"), [({"turns": b"other", "wording": b"other"}, 20), ({"condition": "B"}, 19)]
+)
+def test_other_turns_or_a_short_game_of_another_condition_repeat_nothing(second, plies):
+    assert add_games({}, second, plies=plies, among=1) == Stage()
 
 
 def test_a_fifth_of_the_games_may_be_alike():

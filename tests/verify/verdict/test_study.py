@@ -3,7 +3,7 @@
 import pytest
 
 import verify
-from tests.builders import believing, codes, edit_design, release, said
+from tests.builders import QUIET, believing, codes, edit_design, game, release, said
 
 CONFIG = {"identifier": "model-1"}
 DESIGN = {"model_white": 2, "max_plies": 300, "config": CONFIG, "opponent": "stockfish"}
@@ -101,3 +101,29 @@ def test_no_output_takes_the_place_of_what_the_claims_bring(tmp_path, study, cli
     (study / "conclusions.csv").write_text("conclusion,where,statement,test")
     ran = cli("check", rerun(tmp_path), "--claims", study, "--html", study / name)
     assert (ran.code, "is read by this command" in ran.err) == (2, True)
+
+
+TWO_GAMES = [game(), game(QUIET, "A-2")]
+
+
+@pytest.fixture
+def blank_study(tmp_path):
+    """A study of two games, whose only claim has no printed value."""
+    return release(tmp_path / "study", TWO_GAMES, "blank,games,A,,wins,\n")
+
+
+def test_another_number_of_games_is_an_error_even_if_nothing_is_printed(tmp_path, blank_study):
+    report = verify.check(release(tmp_path / "logs", claims=""), claims=blank_study)
+    [finding] = report.findings
+    assert (finding.code, "games is 1, not 2" in finding.message) == ("design-mismatch", True)
+
+
+def test_in_a_partial_check_it_is_only_a_gap_if_nothing_is_printed(tmp_path, blank_study):
+    report = verify.recompute(release(tmp_path / "logs", claims=""), "blank", claims=blank_study)
+    assert (report.findings, "design-differs" in codes(report.gap_details)) == ([], True)
+
+
+def test_the_same_number_of_games_is_no_difference(tmp_path, blank_study):
+    assert (
+        verify.check(release(tmp_path / "logs", TWO_GAMES, ""), claims=blank_study).findings == []
+    )
