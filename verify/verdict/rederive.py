@@ -252,7 +252,7 @@ def _obstacle_gaps(
         # has its finding.
         is_broken = reason == _REPLAY_STOPS and logs.totals[name].counts["broken_games"]
         if request.rerun_opponent or not (reason == _NOT_THE_KITS or is_broken):
-            grouped[code, reason][name] += games
+            grouped[code, reason][name] = games
     for (code, reason), by_condition in grouped.items():
         which = f"{count(by_condition.total(), 'game')} of {some(by_condition)}"
         if code == "calls-unchecked":

@@ -2,7 +2,7 @@
 
 from verify.play.frozen import freeze
 
-RULES = "Rules.\n"
+RULES = "Rules,\nin two lines.\n"
 CONDITION = {"model": "m", "transport": "openai", "base_url": "u", "max_output_tokens": 64}
 
 

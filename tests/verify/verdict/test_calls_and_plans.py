@@ -7,7 +7,7 @@ import pytest
 import verify
 from tests.builders import codes, said
 from tests.models import Models, games_of, reply_to
-from tests.verify.play.plans import plan_of
+from tests.verify.play.plans import RULES, plan_of
 from tests.verify.verdict.runs import Run
 from verify.limits import MIB
 from verify.release.ledger import Ledger
@@ -116,8 +116,8 @@ def test_a_forged_game_is_found_at_its_place_and_is_not_counted_as_derived_from_
 def test_what_an_honest_author_may_change_raises_no_alarm(run):
     (run.folder / "plans").mkdir()
     (run.folder / "plan.json").rename(run.folder / "plans/registered.json")
-    (run.folder / "rules/A.md").write_bytes(b"Rules.\r\n")
-    (run.folder / "rules/B.md").write_bytes(b"Rules.\r")
+    (run.folder / "rules/A.md").write_bytes(RULES.replace("\n", "\r\n").encode())
+    (run.folder / "rules/B.md").write_bytes(RULES.replace("\n", "\r").encode())
     upper = {key: run.games["A"][0]["revisions"][key].upper() for key in ("plan", "rules")}
     run.embed("revisions", lambda revisions: revisions.update(upper))
     run.conditions["A"]["status"] = "exploratory"
@@ -354,6 +354,12 @@ def test_calls_that_cannot_be_checked_are_a_gap_and_the_opponent_is_still_derive
     assert (derived.games, derived.games_with_calls) == (4, 0)
 
 
+def test_a_game_that_does_not_replay_hides_no_other_games_missing_calls(run):
+    run.games["A"][0]["plies"][0]["move"] = "e2e5"
+    del run.games["A"][1]["calls"]
+    assert our_gaps(run.check()) == ["calls-unchecked"]
+
+
 def test_a_plan_at_the_limit_is_played_under_any_name(run):
     pad_the_plan(4 * MIB)(run)
     move_the_plan(run)
@@ -412,7 +418,7 @@ def test_a_run_that_is_disguised_does_not_pass_with_its_calls_unread(run, change
     report = run.check()
     [gap] = report.stages.rederived.gaps
     assert (report.verdict, gap.code) == ("incomplete", "calls-unchecked")
-    assert gap.message.endswith(f"4 games of A, B were not checked against calls: {reason}.")
+    assert gap.message.endswith(f" 4 games of A, B were not checked against calls: {reason}.")
 
 
 @pytest.mark.parametrize("calls", [None, "withheld", [7, {"ply": 1, "prompt_sha256": "0" * 64}]])

@@ -199,6 +199,17 @@ def test_another_turn_of_the_opponent_is_found_with_or_without_calls(game, chang
     assert from_calls(game) == derive_opponent(game, "tier1", 4) == expected
 
 
+def test_the_model_may_be_black_and_may_shift():
+    def shifting(fixture, question, call):
+        move = {2: "a7a6", 4: "b7b6", 6: "g7g6", 8: "h7h6"}[call["ply"]]
+        reply = {"move": move, "shift": "a8" if call["ply"] == 8 else None}
+        return call | {"text": json.dumps(reply), "truncated": False}
+
+    game = logged_game(plan_of({"A": {"opponent": "tier2"}}, max_plies=9), number=2, ask=shifting)
+    assert game["plies"][7]["shift"] == "a8"
+    assert derive_opponent(game, "tier2", 9) == Derivation(turns=5)
+
+
 def test_a_game_of_a_plan_cannot_stop_on_the_opponents_turn(game):
     del game["plies"][3:]
     code, ply, message = from_calls(game).departure
