@@ -304,7 +304,6 @@ def judge_conclusions(drawn: ConclusionRows, cells: Sequence[Cell]) -> Conclusio
         all_judged,
         findings=tuple(findings),
         gaps=tuple(gaps),
-        reservations=drawn.reservations,
         notes=tuple(notes),
     )
 

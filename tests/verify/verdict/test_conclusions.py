@@ -90,6 +90,22 @@ def test_without_a_seed_a_bound_is_its_whole_band(tmp_path):
     assert f"logs {low:.6g} to {high:.6g})" in report.findings[0].message
 
 
+def test_every_conclusion_that_fails_or_stays_open_is_reported(tmp_path):
+    tests = "n > 20", "n < 20", *4 * ["x < 1"]
+    report = check(tmp_path, *tests, x="r1,A,min_ply=99,delta,unprinted")
+    assert [finding.conclusion for finding in report.findings] == ["c0", "c1"]
+    assert said(report.gap_details, "conclusions-unchecked") == [
+        "4 conclusions could not be checked: c2, c3, c4 and 1 more."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "is_equal"), [("a", "a", True), ("a", "bc", False), ("ab", "a", None)]
+)
+def test_words_are_equal_only_if_each_side_can_be_only_that_word(left, right, is_equal):
+    assert decide(frozenset(left), "=", frozenset(right)) is is_equal
+
+
 def test_a_failure_gives_the_pair_its_values_and_the_side(tmp_path):
     report = check(tmp_path, "d < 0 and model > n and wins < 99%")
     assert [finding.to_json() for finding in report.findings] == [
@@ -160,6 +176,7 @@ def test_a_guess_may_hold_and_never_fails(tmp_path, keys):
     [
         ("lable = yes", '"lable" is no number, word or cell. Did you mean label?'),
         ("n > 1,000", '"1,000" is no number, word or cell.'),
+        ("n > 0,5", '"0,5" is no number, word or cell.'),
         ("__import__('os') > 0", "\"__import__('os')\" is no number, word or cell."),
         ("s > 1", 'No recipe computes "s", so a test cannot use it. Write its number.'),
         ("0 < 1 < n", '"0 < 1" names no cell.'),

@@ -262,8 +262,3 @@ def test_values_from_copied_games_do_not_exit_with_0(tmp_path, cli):
     for chances, status in (([0.5, 0.6], 0), ([0.5, 0.5], 3)):
         folder = release(tmp_path, believing(chances))
         assert cli("recompute", folder, "--recipe", "r1", "--of", "A").code == status
-
-
-def test_a_report_has_no_truth_value(tmp_path):
-    with pytest.raises(TypeError, match="verdict"):
-        bool(verify.check(release(tmp_path)))

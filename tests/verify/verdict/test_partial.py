@@ -38,6 +38,13 @@ def test_progress_counts_files_games_and_cells(opened):
     ]
 
 
+def test_examining_some_conditions_replays_only_those(opened):
+    steps = []
+    report = examine(opened, ["B"], progress=lambda *step: steps.append(step))
+    assert (list(report.conditions), report.is_partial, report.cells) == (["B"], True, [])
+    assert ("Replaying games", 1, 1) in steps
+
+
 def test_a_part_reads_only_its_own_logs_and_keeps_their_reservations(tmp_path):
     saved(release(tmp_path, GAMES, ROWS) / "games/B.jsonl", "")
     report = verify.recompute(tmp_path, "a")

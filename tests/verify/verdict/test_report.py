@@ -6,11 +6,13 @@ With REWRITE_REPORTS=1 the files in `reports` are written anew. Read the diff.
 import hashlib
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import verify
+from recipes.intervals import Band
 from tests.builders import (
     HEADER,
     QUIET,
@@ -22,6 +24,7 @@ from tests.builders import (
     release,
     saved,
 )
+from verify.verdict.report import Causes, CellCause
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR"
 MATED = "e2e4 e7e5 f1c4 b8c6 d1h5 g8f6 h5f7"
@@ -187,3 +190,25 @@ def test_the_whole_report(build, tmp_path, monkeypatch):
     if os.environ.get("REWRITE_REPORTS"):
         file.write_text(text, encoding="utf-8", newline="\n")
     assert text == file.read_text("utf-8")
+
+
+def test_a_cause_is_added_to_a_mismatch_and_to_nothing_else(tmp_path):
+    rows = "wrong,games,A,,games,2\nright,games,A,,wins,1\nwrong,games,A,,games,1"
+    plain = replace(verify.check(release(tmp_path, claims=rows)), causes=Causes())
+    cause = CellCause(("first_ply=0",), True, Band(1, 2), ("Perhaps so.",))
+    report = replace(plain, causes=Causes({"wrong": cause, "right": cause}))
+
+    expected = [
+        f"{finding.message} Perhaps so." if finding.code == "claim-mismatch" else finding.message
+        for finding in plain.findings
+    ]
+    assert [finding.message for finding in report.findings] == expected
+    wrong, *others = report.cells
+    assert (wrong.explained_by, wrong.band) == (["first_ply=0"], Band(1, 2))
+    assert (wrong.could_be_chance, wrong.is_within_band) == (True, True)
+    assert others == plain.cells[1:]
+
+
+def test_a_report_has_no_truth_value(tmp_path):
+    with pytest.raises(TypeError, match="verdict"):
+        bool(verify.check(release(tmp_path)))
