@@ -45,6 +45,14 @@ CASES = {
             "14%",
         )
     ],
+    ("rate", "named_rate = named / usable"): [
+        (
+            ["opportunity,A,,named,1", "opportunity,A,,usable,4"],
+            "opportunity,A,,named_rate",
+            "25%",
+            "50%",
+        )
+    ],
     ("rate", "move_well_formed_rate is a whole number over decisions"): [
         (["format,A,,decisions,8"], "format,A,,move_well_formed_rate", "87.5%", "86.5%")
     ],
@@ -127,8 +135,12 @@ CASES = {
     ],
     ("size", "games ≤ the declared games"): [([], "r1,A+B,,games", "20", "21")],
     ("size", "games is the declared number"): [([], "games,A,,games", "10", "9")],
+    ("size", "a game has one capture of the Regent at most"): [
+        ([], "capture,A,target=regent,captures", "10", "11")
+    ],
     ("size", "each capture of the Regent is a win"): [
-        (["games,A,,win_rate,30%"], "opportunity,A,,converted", "3", "4")
+        (["games,A,,win_rate,30%"], "opportunity,A,,converted", "3", "4"),
+        (["games,A,first_ply=0,win_rate,30%"], "opportunity,A,first_ply=0,converted", "3", "4"),
     ],
     ("size", "the model has at most 13 turns a game in that band of plies"): [
         ([], "format,A,max_ply=25,decisions", "130", "131")

@@ -7,7 +7,7 @@ import pytest
 import verify
 from tests.builders import HEADER, QUIET, believing, codes, game, release
 from verify.release.claims import ClaimRow, parse_claim
-from verify.verdict.cells import Cell, why_too_wide
+from verify.verdict.cells import Cell, is_exact_count, why_too_wide
 
 # The model's loss is 0.205, and the uniform one 0.8789.
 GAMES = believing([0.5, 0.6])
@@ -84,6 +84,8 @@ def test_a_value_is_shown_in_the_printed_unit_and_a_digit_further(tmp_path, row,
         ("r1,A,,delta,0.5", 0.0, "0.0"),
         ("r1,A,,delta,0.5", 0.003, "0.003"),  # 0.0 and 0.00 would read as zero.
         ("r1,A,,delta,50%", 0.0003, "0.03%"),
+        ("r1,A,,delta,0%", 0.00504, "1%"),
+        ("r1,A,,delta,2%", 0.025004, "3%"),
         ("r1,A,,delta,0.5", 1.0, "1.0"),
         ("r1,A,,delta,0.0", 0.003, "0.0"),  # It matches, so it may look the same.
         ("r1,A,,delta,0.5", 1e-20, "0.000000000000000"),
@@ -121,6 +123,28 @@ def test_a_value_is_written_as_the_paper_writes_its_own(row, value, shown):
 def test_a_number_is_too_wide_if_very_different_values_would_match(row, computed, why):
     claim = parse_claim(ClaimRow("c", *row.split(",")), {}, None)
     assert why_too_wide(Cell(claim, "match", computed)) == why
+
+
+@pytest.mark.parametrize(
+    ("row", "is_exact"),
+    [
+        ("events,20", True),
+        ("events,2e1", False),
+        ("events,>20", False),
+        ("events,", False),
+        ("model,1", False),
+    ],
+)
+def test_only_a_count_printed_in_full_is_exact(row, is_exact):
+    claim = parse_claim(ClaimRow("c", "r1", "A", "", *row.split(",")), {}, None)
+    assert is_exact_count(claim) == is_exact
+
+
+def test_a_blank_cell_points_to_the_first_that_prints_its_quantity(tmp_path):
+    rows = "blank,games,A,,games,\nfirst,games,A,,games,1\nsecond,games,A,,games,1"
+    blank = verify.check(release(tmp_path, claims=rows)).cells[0]
+    assert blank.verdict == "unchecked"
+    assert blank.reason.endswith("Its twin first is printed as 1.")
 
 
 def test_an_agreement_that_shows_nothing_says_why_and_keeps_its_value(tmp_path):
@@ -163,6 +187,7 @@ def test_the_json_of_a_mismatch_gives_its_cause_and_what_it_changes(tmp_path):
     report = verify.check(release(tmp_path, GAMES, "e,r1,A,min_ply=9,events,10", files=files))
     [cell] = report.to_json()["cells"]
     assert (cell["verdict"], cell["conclusions"]) == ("mismatch", ["k"])
+    assert cell["joint_conclusions"] == []
     explained = replace(report.cells[0], explained_by=["top_rank=unique"])
     assert (cell["explained_by"], explained.to_json()["explained_by"]) == ([], ["top_rank=unique"])
 

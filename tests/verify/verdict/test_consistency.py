@@ -1,14 +1,16 @@
 import csv
 import dataclasses
+from math import inf
 
 import pytest
 
 import verify
-from tests.builders import HEADER, codes, game, release, saved
+from tests.builders import HEADER, codes, game, release, said, saved
 from tests.reference import SHARED, known_answers, needs_reference
 from tests.verify.verdict.relation_cases import CASES
 from verify.limits import LIMITS
 from verify.verdict import relations as stage
+from verify.verdict.ranges import Range
 
 
 def without_logs(folder, rows):
@@ -103,6 +105,26 @@ def test_a_message_shows_the_arithmetic_of_plain_numbers(tmp_path, rows, message
     assert [finding.message for finding in without_logs(tmp_path, rows).findings] == [message]
 
 
+@pytest.mark.parametrize(
+    ("chess", "of", "is_wrong"),
+    [("", "A", True), ("A", "A", False), ("A", "A+B", False), ("AB", "A+B", False)],
+)
+def test_an_error_is_a_draw_except_in_ordinary_chess(tmp_path, chess, of, is_wrong):
+    """Six of the seven games are won, lost or drawn, and one ended in an error."""
+    counts = {"games": 7, "wins": 3, "losses": 2, "draws": 1, "error": 1}
+    rows = "".join(f"{field},games,{of},,{field},{n}\n" for field, n in counts.items())
+    conditions = {
+        name: {"logs": [], "variant": "chess" if name in chess else "regent"} for name in "AB"
+    }
+    files = {"games/A.jsonl": None}
+    report = verify.check(release(tmp_path, claims=rows, files=files, conditions=conditions))
+    assert [finding.relation for finding in report.findings] == is_wrong * ["sum"]
+
+
+def test_zero_times_an_open_range_is_zero():
+    assert Range(0, 0) * Range(-inf, inf) == Range(0, 0)
+
+
 def test_a_division_by_zero_hides_no_later_failure(tmp_path):
     rows = ["format,A,,decisions,0", "format,A,,truncated_rate,35%", "games,A,,win_rate,35%"]
     assert [finding.cells for finding in without_logs(tmp_path, rows).findings] == [("c2",)]
@@ -116,6 +138,7 @@ def test_a_division_by_zero_hides_no_later_failure(tmp_path):
         ["r1,A,min_ply=14,events,9", "r1,A,min_pieces=8,events,5"],
         ["r1,A,,delta,0.1", "r1,A,averaging=games,delta,0.3"],
         ["r1,A,,delta,0.1", "r1,A,,delta,"],
+        ["games,A,without=error,games,9"],
         ["capture,A,,captures,5", "capture,A,en_passant=ignored,captures,6"],
     ],
 )
@@ -155,7 +178,7 @@ def test_the_limit_on_tries_is_reported(tmp_path, monkeypatch):
     monkeypatch.setattr(stage, "LIMITS", dataclasses.replace(LIMITS, relations=5))
     report = without_logs(tmp_path, ["r1,A,,delta,0.1"] * 10)
     assert report.relations["same"] == 5
-    assert "relations-cut-short" in codes(report.notes)
+    assert "`same` stopped at its limit of 5" in said(report.notes, "relations-cut-short")[0]
 
 
 def test_the_paper_has_every_kind_of_relation_and_none_fails(cli):

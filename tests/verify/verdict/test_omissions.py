@@ -102,6 +102,12 @@ def test_a_name_that_promises_another_quantity(tmp_path, row, is_misnamed):
     assert found == is_misnamed * [("misnamed-cell", row.partition(",")[0])]
 
 
+def test_a_condition_may_share_a_part_of_one_of_the_papers_names(tmp_path):
+    rows = "persistence/4k/r1,r1,A vs C,,delta,0.09"
+    games = believing([0.5]) + believing([0.6], "C") + believing([0.7], "4k")
+    assert gaps(tmp_path, games, rows) == []
+
+
 @pytest.mark.slow
 def test_our_own_tables_misname_nothing_under_the_papers_condition_names(tmp_path):
     study = Study(examine(verify.open_release(EXAMPLE)))

@@ -1,12 +1,12 @@
 """The kit's default at an open point accuses nobody who never agreed to it."""
 
-from dataclasses import replace
 from functools import cache
 from random import Random
 
 import pytest
 
 import verify
+from recipes.quantity import parse_quantity
 from replay.board import SQUARE_NAMES
 from replay.moves import legal_moves
 from replay.uci import write_uci
@@ -21,9 +21,8 @@ from tests.builders import (
     play_on,
     release,
 )
-from verify.release.ledger import read_ledger
-from verify.verdict.request import Request
-from verify.verdict.run import check
+from tests.verify.verdict.origins import check_as
+from verify.verdict.readings import other_readings
 
 CONVERTED = {"converted_from": {"logs.csv": "0" * 64}}
 GAMES = believing([0.5, 0.6])
@@ -31,14 +30,6 @@ GAMES = believing([0.5, 0.6])
 FROM_ZERO = "z,r1,A,min_ply=9,plies,0\n"
 FROM_ONE = "o,r1,A,min_ply=9,plies,2\n"
 SIZE = "n,games,A,,games,2\n"
-
-
-def check_as(origin, folder):
-    """Check a release as if its claims had come from elsewhere."""
-    opened = verify.open_release(folder)
-    ledger = read_ledger(opened)
-    claims = tuple(replace(claim, origin=origin) for claim in ledger.claims)
-    return check(opened, replace(ledger, claims=claims), [], Request())
 
 
 def test_numbers_that_one_open_reading_clears_are_unchecked(tmp_path):
@@ -121,6 +112,11 @@ def test_the_papers_numbers_never_met_our_defaults(tmp_path, origin, verdict):
     assert check_as(origin, folder).cells[0].verdict == verdict
 
 
+def test_the_other_reading_of_a_declared_one_is_the_default():
+    quantity = parse_quantity("r1", "A", {"first_ply": "0"}, "plies")
+    assert other_readings(quantity)["first_ply=1"] == parse_quantity("r1", "A", {}, "plies")
+
+
 def test_a_row_that_sets_the_reading_itself_is_not_broken_by_it(tmp_path):
     rows = FROM_ZERO + "o,r1,A,min_ply=9 first_ply=1,events,2"
     report = verify.check(release(tmp_path, GAMES, rows, **CONVERTED))
@@ -174,6 +170,15 @@ def test_games_that_one_open_reading_of_the_rules_clears(tmp_path):
 @pytest.mark.parametrize(("origin", "verdict"), [("paper", "incomplete"), ("given", "failed")])
 def test_the_papers_games_never_met_our_rules(tmp_path, origin, verdict):
     assert check_as(origin, release(tmp_path, [drawn_by_the_backstop("A-1")])).verdict == verdict
+
+
+def test_a_game_that_stops_at_its_horizon_replays_under_the_other_reading_too(tmp_path):
+    def declare_horizon(design):
+        design["conditions"]["B"]["max_plies"] = 2
+
+    games = [drawn_by_the_backstop("A-1"), game("e2e4 e7e5", "B-1", result=("horizon", None))]
+    report = verify.check(edit_design(release(tmp_path, games, **CONVERTED), declare_horizon))
+    assert (report.findings, report.gap_details[0].code) == ([], "open-reading")
 
 
 def test_a_game_of_ordinary_chess_has_no_bearing_on_a_reading(tmp_path):

@@ -14,6 +14,7 @@ from tests.builders import (
     said,
     saved,
 )
+from tests.verify.verdict.origins import check_as
 from verify.codes import CODES
 
 # Naming the truth with p scores (1 − p)² − (15/16)²: −0.6289 at 0.5, and above zero below 1/16.
@@ -30,7 +31,7 @@ def check(folder, games=TWENTY, claims=None, **keys):
 
 
 def reserved(report):
-    return [(each.code, each.cell or each.condition or each.file) for each in report.reservations]
+    return [(found.code, found.cell or found.condition) for found in report.reservations]
 
 
 def test_a_sound_release_has_none(tmp_path):
@@ -281,6 +282,11 @@ def test_an_inequality_so_loose_that_it_says_little(tmp_path, row, is_weak):
     assert reserved(check(tmp_path, claims=f"c,{row}")) == is_weak * [("weak-claim", "c")]
 
 
+def test_a_loose_inequality_of_the_papers_own_is_no_reservation(tmp_path):
+    folder = release(tmp_path, believing([0.5]), "c,r1,A,,events,<2000000")
+    assert check_as("paper", folder).reservations == []
+
+
 @pytest.mark.parametrize(("usable", "is_few"), [(3, False), (2, True)])
 def test_few_beliefs(tmp_path, usable, is_few):
     beliefs = usable * [belief(e8=1)] + (5 - usable) * [{"raw": "no idea"}]
@@ -395,3 +401,10 @@ def test_allow_takes_no_error_and_no_other_gap(tmp_path, code, hint):
         verify.check(release(tmp_path), allow=code)
     assert f'"{code}"' in str(refusal.value)
     assert f"manuscript-unread or beliefs-skipped. {hint}" in str(refusal.value)
+
+
+def test_a_win_after_an_automatic_draw_names_its_condition(tmp_path):
+    logged = game(4 * "g1f3 g8f6 f3g1 f6g8 " + "e2e4", result=("unfinished", "white"))
+    report = check(tmp_path, [logged], declared={"variant": "chess"})
+    assert reserved(report) == [("played-past-draw", "A")]
+    assert report.reservations[0].message.startswith("In 1 game of A, a side won")
