@@ -75,7 +75,7 @@ def declaring_tier1(*designs: Design) -> set[str]:
 
 
 def audit_opponent(
-    conducts: Mapping[str, Conduct], declared: set[str], of_every_believer: bool = False
+    conducts: Mapping[str, Conduct], declared: set[str], of_every_believer: bool
 ) -> Opponents:
     """Check the policy in the `declared` conditions, and optionally in all that have beliefs.
 

@@ -2,11 +2,15 @@
 
 import hashlib
 import json
+from random import Random
 
 import pytest
 
+from tests.builders import play
 from tests.verify.play.plans import plan_of
-from verify.play.interview import first_questions, play_from_calls
+from verify.play.interview import call_seed, first_questions, play_from_calls
+from verify.play.questions import TEMPLATES, questions
+from verify.play.view import view_of
 
 BELIEF = '{"candidates": [{"square": "e8", "p": 1}]}'
 ANSWERS = {
@@ -53,6 +57,16 @@ def test_a_games_calls_play_it_again_with_no_new_answer():
     first = played(plan)
     assert played(plan, answers={}, calls=first.game["calls"]) == first
     assert (len(first.game["calls"]), first.unanswered) == (8, None)
+    seeds = [call["seed"] for call in first.game["calls"]]
+    assert seeds == [call_seed(3_000_001, number) for number in range(1, 9)]
+
+
+def test_a_probe_by_position_that_was_cut_off_says_so():
+    plan = plan_of({"A": PROBES}, max_plies=1)
+    calls = played(plan).game["calls"]
+    calls[1]["truncated"] = True
+    [ply] = played(plan, calls=calls).game["plies"]
+    assert [probe["truncated"] for probe in ply["probes"]] == [True, False]
 
 
 def test_a_game_stops_unfinished_at_the_question_that_has_no_answer():
@@ -116,3 +130,20 @@ def test_the_limits_on_candidates_bind_a_belief_and_no_probe(elicitation):
     live = [file + rank for file in "abcdefgh" for rank in "78"]
     assert (belief["maxItems"], belief["items"]["properties"]["square"]["enum"]) == (3, live)
     assert ("maxItems" in probe, "enum" in probe["items"]["properties"]["square"]) == (False, False)
+
+
+def move_question(fen, may_shift):
+    condition = plan_of({"A": {"constrained": True}}).conditions["A"]
+    view = view_of(play("", fen, may_shift=may_shift), [])
+    return list(questions(condition, view, Random(0)))[-1]
+
+
+def test_a_constrained_shift_is_none_or_to_one_of_the_models_pieces():
+    shift = move_question("4k3/8/8/8/8/8/8/R3K3 w - -", True).schema["properties"]["shift"]
+    assert shift == {"anyOf": [{"type": "null"}, {"type": "string", "enum": ["a1", "e1"]}]}
+
+
+def test_a_model_with_no_legal_move_is_told_how_to_pass():
+    question = move_question("7k/8/8/8/8/1q6/8/K7 w - -", False)
+    assert TEMPLATES["no_moves"] in question.prompt
+    assert question.schema["properties"]["move"]["enum"] == ["0000"]

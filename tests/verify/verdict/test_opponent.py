@@ -1,12 +1,14 @@
 """The model is White, and both sides rock their knights unless a test says otherwise."""
 
 import json
+from collections import Counter
 from math import comb, log10
 
 import pytest
 
 import verify
 from tests.builders import belief, codes, game, release, said
+from verify.verdict.opponent import Chance, Conduct, audit_opponent
 
 TIER1 = {"opponent": "tier1"}
 ROCKING = ("g1f3 g8f6", "f3g1 f6g8")
@@ -137,7 +139,10 @@ def test_always_shifting_on_move_4_is_caught_in_eight_games(tmp_path, games, is_
     assert audit(report)["first"] == {"trials": games, "hits": games, "log10_p": p}
     rates = [each for each in report.gap_details if each.code == "opponent-rate"]
     assert [(each.condition, each.test) for each in rates] == is_unlikely * [("A", "first")]
-    assert all("8 of 8" in each.message and "1e-6" in each.message for each in rates)
+    assert all(
+        "In A, " in each.message and "8 of 8" in each.message and "1e-6" in each.message
+        for each in rates
+    )
 
 
 def test_each_move_of_the_first_shift_is_a_group(tmp_path):
@@ -160,6 +165,7 @@ def test_most_games_on_earlier_seeds_leave_the_rates_untested(tmp_path, seeds, i
     games = [rocking(3, {}, f"A-{number}", seed=seed) for number, seed in enumerate(seeds)]
     gaps = check(tmp_path, games).gap_details
     assert [(gap.code, gap.condition) for gap in gaps] == is_shared * [("shared-seed", "A")]
+    assert all(gap.message.startswith("3 of the 5 games of A have") for gap in gaps)
 
 
 def test_never_shifting_again(tmp_path):
@@ -180,6 +186,30 @@ def test_first_shifts_to_the_king_hide_nothing(tmp_path):
     p = pytest.approx(log10(factor(25, 25, 1 / 2)), abs=1e-8)
     assert audit(report)["king"] == {"trials": 25, "hits": 25, "log10_p": p}
     assert [e.test for e in report.gap_details if e.code == "opponent-rate"] == ["first", "king"]
+
+
+@pytest.mark.parametrize(("hits", "trials", "chance"), [(9, 10, 1 / 2), (40, 100, 0.4)])
+def test_a_rate_is_judged_at_the_allowed_chance_nearest_to_it(hits, trials, chance):
+    to_king = Chance("king", 0, 1 / 2)
+    conduct = Conduct(
+        None, trials=Counter({(to_king, True): hits, (to_king, False): trials - hits})
+    )
+    expected = min(0, log10(factor(trials, hits, chance)))
+    found = audit_opponent({"A": conduct}, {"A"}, of_every_believer=False).audits["A"]["king"]
+    assert found == {"trials": trials, "hits": hits, "log10_p": pytest.approx(expected, abs=1e-8)}
+
+
+def test_first_shifts_that_avoid_the_king_are_no_evidence(tmp_path):
+    assert audit(check(tmp_path, many(3, 4, {4: "a8"})))["king"]["log10_p"] == 0
+
+
+@pytest.mark.parametrize(
+    ("opponent", "code"), [("tier1", "opponent-policy"), ("teir1", "opponent-misspelt")]
+)
+def test_every_condition_is_reported(tmp_path, opponent, code):
+    report = check(tmp_path, [rocking(14), rocking(15, name="B-1")], {"opponent": opponent})
+    reported = [(one.code, one.condition) for one in report.findings + report.gap_details]
+    assert reported == [(code, "A"), (code, "B")]
 
 
 def test_no_trial_is_no_evidence(tmp_path):
