@@ -188,7 +188,7 @@ def test_first_shifts_to_the_king_hide_nothing(tmp_path):
     assert [e.test for e in report.gap_details if e.code == "opponent-rate"] == ["first", "king"]
 
 
-@pytest.mark.parametrize(("hits", "trials", "chance"), [(9, 10, 1 / 2), (40, 100, 0.4)])
+@pytest.mark.parametrize(("hits", "trials", "chance"), [(9, 10, 1 / 2), (5, 100, 0.05)])
 def test_a_rate_is_judged_at_the_allowed_chance_nearest_to_it(hits, trials, chance):
     to_king = Chance("king", 0, 1 / 2)
     conduct = Conduct(
