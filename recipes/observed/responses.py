@@ -19,6 +19,7 @@ from replay.board import SQUARES_IN_ANY_CASE, Board, Square
 Payload = Mapping[str, Any]
 
 MASS_TOLERANCE = 0.02 + 1e-9
+WRONG_SUM = "its mass sums to"  # how that flaw begins
 
 # What a belief is. NAMES_DEAD_SQUARE is well-formed but for naming a square with no opposing
 # piece; the reading `dead_squares` settles it later.
@@ -202,7 +203,7 @@ def _mass_flaw(masses: list[Any]) -> str:
         if (type(mass) is not float and type(mass) is not int) or not 0.0 <= mass <= 1.0:
             return "a probability is not a number from 0 to 1"
     total = fsum(masses)
-    return f"its mass sums to {total:.6g}" if abs(total - 1) > MASS_TOLERANCE else ""
+    return f"{WRONG_SUM} {total:.6g}" if abs(total - 1) > MASS_TOLERANCE else ""
 
 
 def _measure_object(text: str, start: int, broken: set[int]) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import sqrt
 from typing import Any
 
-from recipes.observed.responses import MALFORMED, WELL_FORMED, find_payload, read_belief
+from recipes.observed.responses import MALFORMED, WELL_FORMED, WRONG_SUM, find_payload, read_belief
 from replay.board import OPPONENT, PIECES
 from replay.fen import parse_fen
 from verify.experiment.outcomes import is_known_finish
@@ -178,7 +178,7 @@ def _why_unscored(ply: Mapping[str, Any]) -> str | None:
     if belief.kind == WELL_FORMED:
         return None
     if belief.kind != MALFORMED:
-        is_sum = belief.flaw.startswith("its mass")
+        is_sum = belief.flaw.startswith(WRONG_SUM)
         return "the probabilities do not sum to 1" if is_sum else belief.flaw
     if logged["truncated"]:
         return "the reply was cut off at max_output_tokens"

@@ -164,14 +164,14 @@ def few_replicates(clean: Report, target: Claim, random: Random, folder: Path) -
 
 def planned_conditions(clean: Report) -> list[str]:
     """Return the conditions whose games the check can derive from a plan in the release."""
-    plans = find_plans(clean.release, clean.logs, Request())
-    return [name for name in plans.playable if _plan_file(clean.release, name)]
+    return list(find_plans(clean.release, clean.logs, Request()).playable)
 
 
 def against_plan(clean: Report, condition: str, random: Random, folder: Path) -> Planted:
     """Call a condition confirmatory after the fact, or edit the plan that its games name."""
     release, design = clean.release, design_document(clean.release)
-    file, declared = str(_plan_file(release, condition)), design["conditions"][condition]
+    file = find_plans(release, clean.logs, Request()).files[condition]
+    declared = design["conditions"][condition]
     plan = json.loads(release.folder.files[file].read_bytes().decode(errors="replace"))
     planned_status = plan["conditions"][condition]["status"]
     if planned_status != "confirmatory" and random.random() < 0.5:
@@ -183,15 +183,6 @@ def against_plan(clean: Report, condition: str, random: Random, folder: Path) ->
         (folder / file).write_bytes(json_text(plan).encode())
     copy = _sealed(release, folder, design)
     return Planted(Fault(change, condition), copy, clean.stages.ledger, [condition])
-
-
-def _plan_file(release: Release, condition: str) -> str | None:
-    """Return the file whose SHA-256 a condition declares as `revisions.plan`, if there is one."""
-    digest = (release.design.conditions[condition].revisions or {}).get("plan")
-    for name, path in release.folder.files.items():
-        if name not in release.design.files and sha256_of(path) == digest:
-            return name
-    return None
 
 
 def _misprint(

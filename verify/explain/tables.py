@@ -16,7 +16,7 @@ from verify.findings import VerifyError
 from verify.release.opened import Release
 
 
-class Selection(NamedTuple):
+class Stratum(NamedTuple):
     """Some of a condition's decisions: as a table's row names them, and as options choose them."""
 
     words: str
@@ -24,15 +24,15 @@ class Selection(NamedTuple):
 
 
 _STRATA = {
-    "high": Selection("8 or more", "min_pieces=8"),
-    "mid": Selection("5 to 7", "min_pieces=5 max_pieces=7"),
-    "low": Selection("4 or fewer", "max_pieces=4"),
+    "high": Stratum("8 or more", "min_pieces=8"),
+    "mid": Stratum("5 to 7", "min_pieces=5 max_pieces=7"),
+    "low": Stratum("4 or fewer", "max_pieces=4"),
 }
 # The paper counts the model's own turns, and the options count both sides' plies.
 _BANDS = {
-    "early": Selection("1 to 25", "max_ply=50"),
-    "middle": Selection("26 to 50", "min_ply=51 max_ply=100"),
-    "late": Selection("51 on", "min_ply=101"),
+    "early": Stratum("1 to 25", "max_ply=50"),
+    "middle": Stratum("26 to 50", "min_ply=51 max_ply=100"),
+    "late": Stratum("51 on", "min_ply=101"),
 }
 
 _LABELS = "Only a confirmatory or descriptive condition has a label."
@@ -193,14 +193,14 @@ def protocols(study: Study) -> Iterator[Table]:
     yield table
 
 
-def feasibility_rows(study: Study) -> Iterator[tuple[str, tuple[str, Selection]]]:
+def feasibility_rows(study: Study) -> Iterator[tuple[str, tuple[str, Stratum]]]:
     """Yield each probed condition with its bands. Protocol C has none, and D has one for all."""
     for name in study.probed:
         if name not in ("protocol-C", "protocol-D"):
             for band in _bands(study, name).items():
                 yield name, band
         if name not in ("protocol-B", "protocol-C"):
-            yield name, ("feasibility", Selection("all", ""))
+            yield name, ("feasibility", Stratum("all", ""))
 
 
 def tracker(study: Study) -> Iterator[Table]:
@@ -307,7 +307,7 @@ def robustness(study: Study) -> Iterator[Table]:
     yield table
 
 
-def _bands(study: Study, condition: str) -> dict[str, Selection]:
+def _bands(study: Study, condition: str) -> dict[str, Stratum]:
     """Return the paper's bands, or the claimed ones if the claims have only others."""
     limits = set()
     for quantity in study.claims:
@@ -318,7 +318,7 @@ def _bands(study: Study, condition: str) -> dict[str, Selection]:
     for first, last in sorted(limits - {(0, 0)}):
         options = [f"min_ply={first}" if first else "", f"max_ply={last}" if last else ""]
         words = f"plies {first or 1} " + (f"to {last}" if last else "on")
-        bands.append(Selection(words, " ".join(options).strip()))
+        bands.append(Stratum(words, " ".join(options).strip()))
     papers = {band.options for band in _BANDS.values()}
     if not bands or any(band.options in papers for band in bands):
         return _BANDS

@@ -37,6 +37,7 @@ class Plans(Stage):
 
     playable: Mapping[str, Plan] = field(default_factory=dict)  # each with its rules document
     obstacles: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, str] = field(default_factory=dict)  # that hold the playable plans
 
 
 class _NoPlan(Exception):
@@ -46,7 +47,7 @@ class _NoPlan(Exception):
 def find_plans(release: Release, logs: Logs, request: Request) -> Plans:
     """Find the plan of each condition that has one, and compare each plan with the release."""
     files = _PlanFiles(release)
-    playable, obstacles, findings = {}, {}, []
+    playable, obstacles, plan_files, findings = {}, {}, {}, []
     used: dict[str, Plan] = {}  # by file
     for name in logs.totals:
         revisions, config = _revisions_of(release, logs, name), logs.conditions[name].config
@@ -71,11 +72,12 @@ def find_plans(release: Release, logs: Logs, request: Request) -> Plans:
             plan = used[file] = files.read(file)
             findings += _mismatch(name, file, list(_against_games(plan, name, revisions)))
             playable[name] = _with_rules(plan, release, name)
+            plan_files[name] = file
         except _NoPlan as reason:
             obstacles[name] = str(reason)
     for file, plan in used.items():
         findings += _compare_design(plan, file, release, logs, request)
-    return Plans(playable, obstacles, findings=tuple(findings))
+    return Plans(playable, obstacles, plan_files, findings=tuple(findings))
 
 
 class _PlanFiles:
