@@ -1,6 +1,6 @@
 """Mutation testing of all that decides a verdict. It needs `pip install mutmut`, and Linux.
 
-    python -m tests.mutation FOLDER [--source PATH] [--since COMMIT] [--survivors] [TEST ...]
+    python -m tests.mutation FOLDER [--source=PATH] [--since=COMMIT] [--survivors] [TEST ...]
 
 The work is done in a copy of the project under FOLDER, which has no reference data beside it.
 FOLDER also keeps each mutant's fate, and `survivors.txt` shows the mutants that no test killed.
@@ -16,9 +16,16 @@ from pathlib import Path
 from tests.reference import ROOT
 
 COPIED = ("replay", "recipes", "verify", "schemas", "manifests", "docs", "tests")
+DEFAULT_TESTS = [
+    "tests/replay",
+    "tests/recipes",
+    *(f"tests/verify/{package}" for package in ("release", "manuscript", "play", "verdict")),
+    *(f"tests/verify/test_{name}.py" for name in ("files", "workers")),
+]
 PYTEST_OPTIONS = [
     "-p", "tests.mutation.plugin",
     "-m", "not slow",
+    "-o", f"testpaths={' '.join(DEFAULT_TESTS)}",
     "--quiet",
     "--capture=no",
     "--tb=no",

@@ -128,8 +128,10 @@ def compare_versions(
     ledgers = [read_ledger(release, claims, names=names) for release in (old, new)]
     if not any(CONCLUSIONS in release.folder.files for release in (old, new)):
         # The conclusions of `example` lie outside its files, so a copy of it has not dropped them.
-        drawn = max((ledger.drawn for ledger in ledgers), key=lambda rows: len(rows.conclusions))
-        ledgers = [replace(ledger, drawn=drawn) for ledger in ledgers]
+        conclusion_rows = max(
+            (ledger.conclusion_rows for ledger in ledgers), key=lambda rows: len(rows.conclusions)
+        )
+        ledgers = [replace(ledger, conclusion_rows=conclusion_rows) for ledger in ledgers]
     before = _check_version(old, ledgers[0], request)
     after = _check_version(new, ledgers[1], request)
     return ReleaseChanges(

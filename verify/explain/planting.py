@@ -144,7 +144,7 @@ def flipped(clean: Report, target: Judged, random: Random, folder: Path) -> Plan
     header = ["conclusion", "where", "statement", "test"]
     _write_csv(folder / CONCLUSIONS, [header, [row.name, row.where, row.statement, test]])
     copy = _sealed(clean.release, folder)
-    ledger = replace(clean.stages.ledger, drawn=read_ledger(copy).drawn)
+    ledger = replace(clean.stages.ledger, conclusion_rows=read_ledger(copy).conclusion_rows)
     return Planted(Fault(f"{old} → {new}", conclusion=row.name), copy, ledger, None)
 
 
@@ -197,7 +197,7 @@ def _misprint(
     rows = ([getattr(row, key) for key in COLUMNS] for row in others)
     _write_csv(folder / CLAIMS, [wrong, COLUMNS, *rows] if is_above else [COLUMNS, wrong, *rows])
     copy = _sealed(clean.release, folder)
-    ledger = replace(read_ledger(copy), drawn=clean.stages.ledger.drawn)
+    ledger = replace(read_ledger(copy), conclusion_rows=clean.stages.ledger.conclusion_rows)
     return Planted(Fault(f"{old} → {new}", cell=name), copy, ledger, _used_by(target))
 
 

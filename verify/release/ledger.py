@@ -50,7 +50,7 @@ class Ledger(Stage):
     is_given: bool = False  # in place of the release's own
     designs: tuple[Design, ...] = ()  # of the studies that given claims are about
     names: Mapping[str, str] = field(default_factory=dict)  # --map: theirs → the release's
-    drawn: ConclusionRows = field(default_factory=ConclusionRows)
+    conclusion_rows: ConclusionRows = field(default_factory=ConclusionRows)
 
     @property
     def sources(self) -> dict[str, str]:
@@ -91,8 +91,10 @@ def read_ledger(
     if names:
         ledger = _renamed(ledger, names, release)
     cells = {claim.row.cell for claim in ledger.claims}
-    drawn = read_conclusions(list(filter(None, files)), conclusions, cells, are_own=not sources)
-    return replace(ledger, drawn=drawn)
+    conclusion_rows = read_conclusions(
+        list(filter(None, files)), conclusions, cells, are_own=not sources
+    )
+    return replace(ledger, conclusion_rows=conclusion_rows)
 
 
 def release_defaults(release: Release, for_given_claims: bool = False) -> dict[str, str]:

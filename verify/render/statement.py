@@ -93,7 +93,7 @@ def _opening(report: Report, public: Public) -> str:
         said.append(f"The numbers are those of {_PAPER}.")
     if ledger.is_given:
         said.append("The numbers were given to the check, in place of the release's own.")
-    if ledger.drawn.are_added:
+    if ledger.conclusion_rows.are_added:
         said.append("Conclusions were added to the check, beside any of the release's own.")
     ours = sum(cell.is_ours for cell in report.cells)
     if ours:

@@ -284,12 +284,12 @@ class Conclusions(Stage):
     judged: tuple[Judged, ...] = ()
 
 
-def judge_conclusions(drawn: ConclusionRows, cells: Sequence[Cell]) -> Conclusions:
+def judge_conclusions(rows: ConclusionRows, cells: Sequence[Cell]) -> Conclusions:
     """Judge each conclusion on these cells."""
     by_name = {cell.cell: cell for cell in reversed(cells)}
     hints = Hints(by_name)
-    all_judged = tuple(_judge(conclusion, by_name, hints) for conclusion in drawn.conclusions)
-    findings, gaps, notes = list(drawn.findings), list(drawn.gaps), list(drawn.notes)
+    all_judged = tuple(_judge(conclusion, by_name, hints) for conclusion in rows.conclusions)
+    findings, gaps, notes = list(rows.findings), list(rows.gaps), list(rows.notes)
     unchecked = []
     for judged in all_judged:
         findings += _findings(judged)

@@ -59,7 +59,7 @@ def check(
     cells = judge_claims(ledger.claims, logs, calculator, request.progress, studies.foreign)
     logs, cells = excuse_cells(release, logs, cells, replay)
     relations = judge_relations(cells.cells, studies.games, logs.chess) if is_whole else None
-    conclusions = judge_conclusions(ledger.drawn, cells.cells) if is_whole else None
+    conclusions = judge_conclusions(ledger.conclusion_rows, cells.cells) if is_whole else None
     cells = with_consequences(cells, conclusions.judged if conclusions else ())
     in_manuscript = find_in_manuscript(cells.cells, manuscripts) if manuscripts else None
     omissions = find_omissions(release, files, logs, ledger, cells.cells)

@@ -45,12 +45,12 @@ def refusal(*arguments, **keys):
 def test_a_release_brings_its_own_claims_and_conclusions(study):
     opened = study({"conclusions.csv": COLUMNS + CONCLUSION})
     read = read_ledger(opened)
-    [claim], [conclusion] = read.claims, read.drawn.conclusions
+    [claim], [conclusion] = read.claims, read.conclusion_rows.conclusions
     digest = hashlib.sha256((HEADER + ROW).encode()).hexdigest()
     assert (claim.origin, claim.row.file, claim.row.line) == ("own", "claims.csv", 2)
     assert (conclusion.file, conclusion.line) == ("conclusions.csv", 2)
     assert read.read_from == (("claims.csv", digest, False),)
-    assert (read.is_given, read.drawn.are_added) == (False, False)
+    assert (read.is_given, read.conclusion_rows.are_added) == (False, False)
 
 
 def test_given_claims_keep_the_name_by_which_they_were_given(study, tmp_path):
@@ -65,7 +65,9 @@ def test_given_claims_keep_the_name_by_which_they_were_given(study, tmp_path):
         ("theirs", False),
         ("mine.csv", False),
     ]
-    assert [conclusion.file for conclusion in read.drawn.conclusions] == ["theirs/conclusions.csv"]
+    assert [conclusion.file for conclusion in read.conclusion_rows.conclusions] == [
+        "theirs/conclusions.csv"
+    ]
     assert read.caveats == ("Small.", "The claims of theirs are about simulated games.")
 
 
@@ -74,20 +76,20 @@ def test_a_known_name_brings_built_in_claims_and_conclusions(study, name, origin
     read = read_ledger(study(), [name])
     assert {claim.origin for claim in read.claims} == {origin}
     assert [(file.source, file.built_in) for file in read.read_from] == [(name, True)]
-    assert {row.file for row in read.drawn.conclusions} == {f"{name}/conclusions.csv"}
+    assert {row.file for row in read.conclusion_rows.conclusions} == {f"{name}/conclusions.csv"}
 
 
 def test_the_papers_own_ledger_is_known_to_be_built_in():
     read = read_ledger(verify.open_release("paper"))
     assert {claim.origin for claim in read.claims} == {"paper"}
     assert read.read_from[0].built_in
-    assert {row.file for row in read.drawn.conclusions} == {"conclusions.csv"}
+    assert {row.file for row in read.conclusion_rows.conclusions} == {"conclusions.csv"}
 
 
 def test_only_a_known_name_takes_conclusions_from_beside_its_folder(study, tmp_path):
     study(name="theirs")
     saved(tmp_path / "theirs-conclusions.csv", COLUMNS + CONCLUSION)
-    assert read_ledger(study(), ["theirs"]).drawn.conclusions == ()
+    assert read_ledger(study(), ["theirs"]).conclusion_rows.conclusions == ()
 
 
 @pytest.mark.parametrize(
@@ -140,7 +142,7 @@ def test_a_misspelt_column_of_claims_is_placed_at_the_header(study, column, leve
 @pytest.mark.parametrize(("column", "level"), [("maping", "gaps"), ("maping,mapping", "notes")])
 def test_a_misspelt_column_of_conclusions_is_placed_at_the_header(study, column, level):
     read = read_ledger(study({"conclusions.csv": f"{COLUMNS.strip()},{column}\n"}))
-    assert places(getattr(read.drawn, level)) == [("key-ignored", "conclusions.csv", 1)]
+    assert places(getattr(read.conclusion_rows, level)) == [("key-ignored", "conclusions.csv", 1)]
 
 
 @pytest.mark.parametrize(
@@ -153,23 +155,23 @@ def test_a_misspelt_column_of_conclusions_is_placed_at_the_header(study, column,
 )
 def test_a_conclusions_rank_and_mapping_are_read_in_any_case(study, written, read):
     text = f"rank,where,mapping,{COLUMNS}{written},{CONCLUSION}"
-    [row] = read_ledger(study({"conclusions.csv": text})).drawn.conclusions
+    [row] = read_ledger(study({"conclusions.csv": text})).conclusion_rows.conclusions
     assert (row.rank, row.where, row.mapping, row.flaw) == read
 
 
 @pytest.mark.parametrize("rest", ["AND < 5", "and < 5", "n < 1e3"])
 def test_added_conclusions_are_searched_for_a_split_test(study, tmp_path, rest):
     saved(tmp_path / "mine.csv", f"{COLUMNS.strip()},note\nc,Some.,n > 0,{rest}")
-    read = read_ledger(study(), conclusions=["mine.csv"]).drawn
+    read = read_ledger(study(), conclusions=["mine.csv"]).conclusion_rows
     assert read.are_added
     assert read.conclusions[0].flaw.startswith(f'"{rest}" stands outside `test`')
 
 
 def test_unreadable_conclusions_are_an_error_and_unknown_ones_a_gap(study):
-    broken = read_ledger(study({"conclusions.csv": COLUMNS + '"c'})).drawn
+    broken = read_ledger(study({"conclusions.csv": COLUMNS + '"c'})).conclusion_rows
     assert places(broken.findings) == [("file-unreadable", "conclusions.csv", 2)]
     assert "never closed" in broken.findings[0].message
-    foreign = read_ledger(study({"conclusions.csv": "conclusion,text\n"})).drawn
+    foreign = read_ledger(study({"conclusions.csv": "conclusion,text\n"})).conclusion_rows
     assert places(foreign.gaps) == [("conclusions-unread", "conclusions.csv", None)]
     assert foreign.gaps[0].message.endswith("no header with the columns statement, test.")
 
