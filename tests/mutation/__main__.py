@@ -20,7 +20,7 @@ DEFAULT_TESTS = [
     "tests/replay",
     "tests/recipes",
     *(f"tests/verify/{package}" for package in ("release", "manuscript", "play", "verdict")),
-    *(f"tests/verify/test_{name}.py" for name in ("files", "workers")),
+    *(f"tests/verify/test_{name}.py" for name in ("files", "writing", "workers")),
 ]
 PYTEST_OPTIONS = [
     "-p", "tests.mutation.plugin",

@@ -10,7 +10,6 @@ from tests.builders import saved
 from verify import VerifyError, files
 from verify.files import Folder, Unreadable, decode_text, read_lines, read_pieces
 from verify.limits import LIMITS, MIB
-from verify.writing import write_csv
 
 PACKED = gzip.compress(b"{}\n")
 
@@ -103,5 +102,15 @@ def test_bytes_that_are_no_text_are_refused():
         decode_text(b"a\x81\x8d\x8f\x90")
 
 
-def test_no_text_in_a_csv_file_is_a_formula_or_a_control_character():
-    assert write_csv([["=1+1", "-0.5", -1, "é\x1b"]]) == "'=1+1,-0.5,-1,é\\x1b\n"
+@pytest.mark.parametrize("descriptor", [1, 2])
+def test_the_file_to_which_output_is_redirected_is_recognised(tmp_path, descriptor):
+    report, other = saved(tmp_path / "report.txt", ""), saved(tmp_path / "other.txt", "")
+    earlier = os.dup(descriptor)
+    try:
+        with report.open("w") as file:
+            os.dup2(file.fileno(), descriptor)
+        found = [files.is_own_output(path) for path in (report, other, tmp_path / "gone")]
+    finally:
+        os.dup2(earlier, descriptor)
+        os.close(earlier)
+    assert found == [True, False, False]

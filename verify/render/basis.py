@@ -43,7 +43,7 @@ def stages(report: Report) -> Iterator[Fact]:
             yield label, text
     unchecked = report.stages.opponents.unchecked
     if unchecked:
-        yield "Not checked", f"the opponent in {', '.join(unchecked)}"
+        yield "Skipped", f"opponent not checked in {', '.join(unchecked)}"
     if has_beliefs(report.release):
         yield "Intervals", _describe_bootstrap(report.release.design.bootstrap)
     verdicts = Counter(cell.verdict for cell in report.cells)

@@ -190,8 +190,11 @@ def test_an_unchecked_opponent_has_one_line_that_says_why(tmp_path, of_a, of_b, 
 
     games = believing([0.5]) + believing([0.6], "B")
     folder = edit_design(release(tmp_path, games, declared={"beliefs": True}), declare)
-    [line] = [line for line in stage_lines(verify.check(folder)) if line.name == "opponent"]
+    report = verify.check(folder)
+    [line] = [line for line in stage_lines(report) if line.name == "opponent"]
     assert (line.status, said in line.text) == ("skip", True)
+    [named] = [row for row in report_lines(report, verbose=True) if "opponent not checked" in row]
+    assert named.endswith("in B" if of_a == "tier1" else "in A, B")
 
 
 def test_a_verdict_is_explained_by_its_real_cause(tmp_path):

@@ -199,6 +199,12 @@ def test_beliefs_on_only_some_moves_or_only_the_opponents(tmp_path, color, ply):
     assert (allowed.verdict, codes(allowed.reservations)) == ("verified", ["beliefs-skipped"])
 
 
+def test_allowing_one_gap_leaves_the_others_of_its_stage(tmp_path):
+    folder = release(tmp_path, [game(at={9: {"belief": belief(e8=1)}})], declared={"Seeds": [1]})
+    report = verify.check(folder, allow="beliefs-skipped")
+    assert (report.verdict, codes(report.gap_details)) == ("incomplete", ["key-ignored"])
+
+
 FOUR_CELLS = "".join(f"{name},r1,A,,events,1\n" for name in "abcd")
 
 
