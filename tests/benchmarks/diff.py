@@ -60,7 +60,7 @@ def main(times):
         writing.join()
         print("| | measured |\n|---|---|")
         for jobs in ("-j1", "-j2"):
-            one, _ = run([*KIT, "check", scratch / "old", jobs])
+            one, _ = run([*KIT, "check", scratch / "old", jobs], paper_sized.exit_status(times))
             for version in VERSIONS:
                 seconds, size = run([*KIT, "diff", scratch / "old", scratch / version, jobs], 1)
                 figure = f"{seconds / one:.2f}× a check of {one:.1f} s, {size:.0f} MB"

@@ -57,6 +57,11 @@ def play(games):
     return played
 
 
+def exit_status(times):
+    """Return the status of a check of `times` copies. It reports copies as `copied-games`."""
+    return 0 if times == 1 else 3
+
+
 def write(folder: Path, played, times=1):
     """Write a sealed release with `times` copies of each game. Return its claims and values."""
     (folder / "games").mkdir(parents=True)
@@ -70,7 +75,7 @@ def write(folder: Path, played, times=1):
             for index, game in enumerate(games * times):
                 own = {"game": f"{name}-{index + 1}", "condition": name, "seed": index}
                 line, copy = json.dumps(game | own | embedded), index // len(games)
-                # A copy that is the same word for word would leave the check incomplete.
+                # A copy that is the same word for word would get a note of its own.
                 log.write(line.replace('"raw": "', f'"raw": "{copy or ""}') + "\n")
         logs = [f"games/{name}.jsonl.zst"]
         conditions[name] = {"logs": logs, "games": index + 1, "max_plies": HORIZON, **embedded}

@@ -84,7 +84,8 @@ def main(scales):
             )
             writing.start()
             writing.join()
-            seconds, megabytes = run([*KIT, "check", Path(scratch, str(times)), "-j1"])
+            check = [*KIT, "check", Path(scratch, str(times)), "-j1"]
+            seconds, megabytes = run(check, paper_sized.exit_status(times))
             row(f"{times} times the games", f"{seconds / one:.1f}× the time, {megabytes:.0f} MB")
 
 
