@@ -215,7 +215,8 @@ def _read_game(aside: Path, fixture: Fixture) -> _KeptGame:
 
 
 def _experiment(aside: Path, simulation: Simulation, setup: ConditionSetup) -> Experiment:
-    is_mixed = any(len(digests) > 1 for digests in _versions_played(aside, setup).values())
+    versions = {} if is_built_in(simulation.player) else _versions_played(aside, setup)
+    is_mixed = any(len(digests) > 1 for digests in versions.values())
     return Experiment(
         name=f"{simulation.condition}-seed-{simulation.seed}",
         players=simulation.player,

@@ -7,7 +7,7 @@ it, and their results are added up in log order. The result never depends on the
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from recipes.observed.corpus import Condition, Corpus
 from verify.findings import Finding, Stage
@@ -41,6 +41,7 @@ class Counts(NamedTuple):
     white: int  # games in which the model is White
     unread: int | None  # lines that might have been games; None for any number
     conduct: Conduct
+    revisions: Mapping[str, Any]  # as declared, or else as the first game records them
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,7 @@ class _Accumulator:
             white=roster.white,
             unread=None if unread_logs else counts["invalid_lines"],
             conduct=conduct,
+            revisions=roster.revisions or {},
         )
         findings = [
             *self._findings,

@@ -23,7 +23,6 @@ from verify.release.opened import Release
 from verify.release.validation import ONE_VALUE_A_KEY, InvalidJson, decode_exactly
 from verify.text import quote
 from verify.verdict.logs import Logs
-from verify.verdict.reader import games_of
 from verify.verdict.request import Request
 from verify.verdict.roster import contradicts, describe_changes
 
@@ -50,7 +49,7 @@ def find_plans(release: Release, logs: Logs, request: Request) -> Plans:
     playable, obstacles, plan_files, findings = {}, {}, {}, []
     used: dict[str, Plan] = {}  # by file
     for name in logs.totals:
-        revisions, config = _revisions_of(release, logs, name), logs.conditions[name].config
+        revisions, config = logs.totals[name].revisions, logs.conditions[name].config
         digest = revisions.get("plan")
         file = files.with_digest(digest)
         if not is_played_by_kit(revisions):
@@ -144,15 +143,6 @@ class _PlanFiles:
                 is_small = path.stat().st_size <= _LARGEST_PLAN
                 if file == PLAN or (is_small and file not in self._named):
                     yield file
-
-
-def _revisions_of(release: Release, logs: Logs, name: str) -> Mapping[str, Any]:
-    """Return a condition's revisions. The replay has reported any game that has others."""
-    declared = release.design.conditions[name].revisions
-    if declared is not None:
-        return declared
-    first = next(games_of(release, name), None) if logs.totals[name].counts["games"] else None
-    return (first.record.get("revisions") if first else None) or {}
 
 
 def _wrong_digest(name: str, digest: object) -> Finding:

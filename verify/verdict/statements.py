@@ -334,6 +334,7 @@ def _size(numbers: PrintedNumbers) -> Iterator[Statement]:
         options = quantity.options
         named = quantity.recipe.name, quantity.field
         takes_regent = named == ("capture", "captures") and options["target"] == "regent"
+        has_last_ply = options.get("max_ply") is not None
         if named == ("games", "games"):
             yield Statement("games is the declared number", Range.may_equal, [own, games])
         elif isinstance(quantity.declared, Games):
@@ -345,9 +346,7 @@ def _size(numbers: PrintedNumbers) -> Iterator[Statement]:
             wins = numbers.printed(in_recipe(unrestricted, "games", "win_rate"))
             text = "each capture of the Regent is a win"
             yield Statement(text, _at_most_product, [wins, own, games])
-        elif options.get("max_ply") is not None and quantity.field == quantity.recipe.count_of(
-            None
-        ):
+        elif has_last_ply and quantity.field == quantity.recipe.count_of(None):
             turns = max(0, ceil((options["max_ply"] - options["min_ply"] + 1) / 2))
             text = f"the model has at most {turns:,} turns a game in that band of plies"
             yield Statement(text, partial(_at_most_product, exactly(turns)), [own, games])
